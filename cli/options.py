@@ -1,0 +1,26 @@
+"""Options that several commands share. Every command loads this, so it imports nothing slow."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+ConfigOption = Annotated[
+    Path | None,
+    typer.Option("--config", metavar="FILE", help="Settings file.", show_default="brandpulse.toml"),
+]
+BrandOption = Annotated[
+    list[str] | None,
+    typer.Option("--brand", metavar="NAME", help="Track a name as a word, @handle or #hashtag. Repeatable."),
+]
+ModelOption = Annotated[
+    str | None,
+    typer.Option(
+        "--model", metavar="MODEL", help="A bundled model or a bundle's folder.", show_default="fast"
+    ),
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option("--column", metavar="FIELD=NAME", help="The column that holds a field, as in text=Body."),
+]
+JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]

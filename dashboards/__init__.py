@@ -1,0 +1,1 @@
+"""Stored counts in, answers out."""

@@ -1,0 +1,1 @@
+"""Posts in, counts stored."""
