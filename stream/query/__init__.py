@@ -1,0 +1,1 @@
+"""The language of brand queries, and the search for their terms."""

@@ -1,0 +1,88 @@
+"""One word, phrase, @handle, #hashtag or $cashtag, and the ways in which a post may write it."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import pairwise
+
+from brandpulse.stream.query.letters import LEGAL_SIGNS, bare, bare_letters, is_mark
+
+SIGNS = "@#$"
+
+_PLAIN = str.maketrans(
+    {"ð": "đ"}
+    | dict.fromkeys("’‘ʼ`´", "'")
+    | dict.fromkeys("‐‑–", "-")
+    | dict.fromkeys(LEGAL_SIGNS + "\ufe0f")
+)
+_TONE = "[\u0300\u0301\u0303\u0309\u0323]"
+# Vietnamese has two conventions for the tone of oa, oe and uy: hòa and hoà are one word.
+_TONE_FIRST = re.compile(f"(?<=o)({_TONE})([ae])|(?<=u)({_TONE})(y)")
+_TONE_LAST = re.compile(f"(?<=o)([ae])({_TONE})|(?<=u)(y)({_TONE})")
+
+
+def _fold(text: str) -> str:
+    return unicodedata.normalize("NFKD", text.lower().translate(_PLAIN)).casefold()
+
+
+@dataclass(frozen=True)
+class Term:
+    sign: str
+    words: tuple[str, ...]
+    # What stands between each two words.
+    gaps: tuple[str, ...]
+    # The + of Disney+. Other punctuation around a term is dropped.
+    tail: str
+    is_prefix: bool
+
+    @classmethod
+    def read(cls, text: str) -> "Term":
+        """A text with no letter, digit or emoji gives a term with no words."""
+        folded = _fold(text.strip())
+        shape = "".join("w" if bare(c) else "m" if is_mark(c) else " " for c in folded)
+        places = [word.span() for word in re.finditer("w[wm]*", shape)]
+        words = tuple(folded[start:end] for start, end in places)
+        gaps = tuple(folded[left[1] : right[0]] for left, right in pairwise(places))
+        before, after = (folded[: places[0][0]], folded[places[-1][1] :]) if places else ("", "")
+        sign = before if before in tuple(SIGNS) else ""
+        return cls(sign, words, gaps, after if not after.strip("+#") else "", after == "*")
+
+    @cached_property
+    def letters(self) -> str:
+        return bare_letters("".join(self.words))
+
+    def layouts(self) -> set[str]:
+        """Its words apart, together as in a handle, and with no apostrophes and dots."""
+        closed = ("" if gap in ("'", ".") else " " for gap in self.gaps)
+        partly = "".join(word + gap for word, gap in zip(self.words, (*closed, ""), strict=True))
+        return {partly, *(joint.join(self.words) for joint in (" ", "", "_"))}
+
+    def accepts(self, written: str) -> bool:
+        """Whether these whole words of a post, with the sign before them if any, are this term."""
+        return self._spellings.fullmatch(_fold(written)) is not None
+
+    @cached_property
+    def _spellings(self) -> re.Pattern[str]:
+        sign = re.escape(self.sign) or f"[{SIGNS}]"
+        words = [_word_pattern(word) for word in self.words]
+        body = words[0] + "".join(
+            _gap_pattern(gap) + word for gap, word in zip(self.gaps, words[1:], strict=True)
+        )
+        ending = r"(?:\w.*)?" if self.is_prefix else ""
+        return re.compile(f"(?P<signed>{sign}){'' if self.sign else '?'}{body}{ending}")
+
+
+def _word_pattern(word: str) -> str:
+    # All of a word's accents or none: with some, Cộng would match the common word công.
+    spellings = {word, _TONE_FIRST.sub(r"\2\1\4\3", word), _TONE_LAST.sub(r"\2\1\4\3", word)}
+    if bare_letters(word).isascii():
+        spellings.add(bare_letters(word))
+    return f"(?:{'|'.join(map(re.escape, sorted(spellings)))})"
+
+
+def _gap_pattern(gap: str) -> str:
+    if gap.strip() in ("&", "+"):
+        # H&M is @hm and #hm, but not "hm".
+        return rf"(?:\s*{re.escape(gap.strip())}\s*|(?(signed)_?|(?!)))"
+    return rf"[\s_\-{re.escape(''.join(sorted(set(gap))))}]*"
