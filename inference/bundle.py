@@ -8,19 +8,17 @@ import msgspec
 import xxhash
 
 from brandpulse.inference.errors import BrandpulseError
+from brandpulse.inference.graph import GRAPH_INPUT, GRAPH_OUTPUT
 from brandpulse.inference.preparation.base import Preparation
 from brandpulse.inference.preparation.registry import PREPARATIONS, preparation_class, preparation_name
 from brandpulse.inference.sentiment import Label
+
+__all__ = ["CARD_FILE", "GRAPH_FILE", "GRAPH_INPUT", "GRAPH_OUTPUT", "MANIFEST_FILE", "Bundle", "Manifest"]
 
 FORMAT_VERSION = 1
 MANIFEST_FILE = "bundle.json"
 GRAPH_FILE = "model.onnx"
 CARD_FILE = "card.md"
-
-# int32 [batch, length, channels], where 0 in the first channel is padding
-GRAPH_INPUT = "tokens"
-# float32 [batch, labels], in the order of the manifest's labels
-GRAPH_OUTPUT = "probabilities"
 
 
 class _Versioned(msgspec.Struct):

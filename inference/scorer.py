@@ -48,5 +48,5 @@ class RoutingScorer:
 
 
 def load_scorer(model: str, triton: str | None = None) -> Scorer:
-    """`model` is a bundled model's name or a folder. `triton` is a server's address, or None to score here."""
+    """`model` is a bundled name or a folder. `triton` is a server's address, or None to score here."""
     return RoutingScorer(serving_bundles(model), LocalClassifier)

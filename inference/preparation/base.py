@@ -7,6 +7,7 @@ from typing import NamedTuple, Protocol, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from brandpulse.inference.graph import pad
 from brandpulse.inference.sentiment import Passage
 
 
@@ -22,10 +23,7 @@ class Encoded(NamedTuple):
     def padded(self, rows: NDArray[np.intp], width: int) -> NDArray[np.int32]:
         """The chosen passages as a graph takes them: [rows, width, channels]."""
         starts = np.cumsum(self.lengths) - self.lengths
-        columns = np.arange(width)
-        batch = self.tokens.take(starts[rows, None] + columns, axis=0, mode="clip")
-        batch[columns >= self.lengths[rows, None]] = 0
-        return batch
+        return pad(self.tokens, starts[rows], self.lengths[rows], width)
 
 
 class Preparation(Protocol):

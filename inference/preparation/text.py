@@ -75,7 +75,7 @@ def windows(length: int, marks: Sequence[int], limit: int) -> list[slice]:
 
 
 def cut_to_brand(text: str, limit: int) -> str:
-    """A marked text cut between words to about `limit` characters, around the target or else the other brands."""
+    """A marked text cut between words to about `limit` characters, around the target or else other brands."""
     if len(text) <= limit:
         return text
     mark = TARGET if TARGET in text else OTHER
