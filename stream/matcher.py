@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import partial
-from typing import NamedTuple
+from functools import cache
+from typing import TYPE_CHECKING
 
-from brandpulse.inference.sentiment import Span
+from brandpulse.inference.sentiment import Passage, Span
 from brandpulse.stream.brands import Brand
 from brandpulse.stream.post import Post
 from brandpulse.stream.query.finder import Finder
@@ -13,24 +13,28 @@ from brandpulse.stream.query.rule import Evidence, Rule
 from brandpulse.stream.query.terms import Term
 from brandpulse.stream.query.tree import Author, Or, Query, leaves, plain_handle
 
+if TYPE_CHECKING:
+    from brandpulse.inference.language.detector import LanguageDetector
+
 Mentions = dict[str, list[Span]]
 
+# The brands that a term matches by itself, each with the margins of the hit that are not its name, and
+# the term if some rule asks about it.
+_Meaning = tuple[list[tuple[str, int, int]], Term | None]
+_Places = dict[Term, list[Span]]
 
-class _Meaning(NamedTuple):
-    # The brands that the term matches by itself, each with the margins of the hit that are not its name.
-    brands: list[tuple[str, int, int]]
-    # The term, if some rule asks about it.
-    asked: Term | None
+# Larger arrays come fresh from the system each time, and their page faults add half to the cost.
+_POSTS_AT_ONCE = 256
 
 
 class Matcher:
-    """Terms that are enough by themselves become mentions at once. The rest of a query is a rule, tried
+    """A term that is enough by itself becomes a mention at once. The rest of a query is a rule, tried
     only on the posts that hold one of its triggers, so more brands cost little more."""
 
     def __init__(self, brands: Sequence[Brand]) -> None:
         self._claims: dict[str | None, list[str]] = defaultdict(list)
-        self._enough: dict[Term, list[tuple[str, Rule]]] = defaultdict(list)
-        self._rules: dict[Term | Author | None, list[tuple[str, Rule]]] = defaultdict(list)
+        self._enough: dict[Term, list[Rule]] = defaultdict(list)
+        self._rules: dict[Term | Author | None, list[Rule]] = defaultdict(list)
         self._asked: set[Term] = set()
         for brand in brands:
             for claim in brand.claims:
@@ -38,17 +42,48 @@ class Matcher:
             if query := brand.parsed_query():
                 self._add(brand, query)
         self._watches_authors = any(isinstance(trigger, Author) for trigger in self._rules)
-        self._finder = Finder(dict.fromkeys([*self._enough, *self._asked]), self._interpret)
+        self._finder = Finder([*self._enough, *self._asked.difference(self._enough)], self._interpret)
 
     def match(self, posts: Sequence[Post]) -> list[Mentions]:
         """For each post, its brands with the spans of their names in `post.text`: sorted, and apart.
 
         Two brands' spans may overlap. A brand matched by a claim, `author:` or `lang:` alone has none.
         """
+        mentions: list[Mentions] = []
+        for first in range(0, len(posts), _POSTS_AT_ONCE):
+            some = posts[first : first + _POSTS_AT_ONCE]
+            found, places = self._find_terms(some)
+            self._apply_rules(some, places, found)
+            mentions += found
+        if self._claims:
+            self._apply_claims(posts, mentions)
+        return mentions
+
+    def _add(self, brand: Brand, query: Query) -> None:
+        if isinstance(query, Or):
+            for operand in query.operands:
+                self._add(brand, operand)
+            return
+        rule = Rule(brand.id, brand.name, query)
+        if isinstance(query, Term):
+            self._enough[query].append(rule)
+            return
+        self._asked.update(leaf for leaf in leaves(query) if isinstance(leaf, Term))
+        for trigger in rule.triggers or [None]:
+            self._rules[trigger].append(rule)
+
+    def _interpret(self, term: Term, written: str) -> _Meaning:
+        brands = [(rule.brand, *rule.margins(term, written)) for rule in self._enough.get(term, ())]
+        return brands, term if term in self._asked else None
+
+    def _find_terms(self, posts: Sequence[Post]) -> tuple[list[Mentions], dict[int, _Places]]:
         mentions: list[Mentions] = [{} for _ in posts]
-        places: dict[int, dict[Term, list[Span]]] = defaultdict(dict)
+        places: dict[int, _Places] = defaultdict(dict)
         untidy: list[list[Span]] = []
-        for index, start, end, (brands, asked) in self._finder.find([post.text for post in posts]):
+        for index, start, end, meaning in self._finder.find([post.text for post in posts]):
+            if meaning is None:
+                continue
+            brands, asked = meaning
             found = mentions[index]
             for brand, before, after in brands:
                 if brand not in found:
@@ -61,40 +96,29 @@ class Matcher:
                 places[index].setdefault(asked, []).append((start, end))
         for spans in untidy:
             spans[:] = _merged(spans)
+        return mentions, places
 
-        for index in range(len(posts)) if self._watches_authors or None in self._rules else places:
-            self._apply_rules(posts[index], places[index], mentions[index])
-        if self._claims:
-            self._apply_claims(posts, mentions)
-        return mentions
+    def _apply_rules(
+        self, posts: Sequence[Post], places: dict[int, _Places], mentions: list[Mentions]
+    ) -> None:
+        indexes = range(len(posts)) if self._watches_authors or None in self._rules else places
+        trials = {
+            index: rules for index in indexes if (rules := self._triggered(posts[index], places[index]))
+        }
+        unsure = [index for index, rules in trials.items() if any(rule.asks_language for rule in rules)]
+        languages = dict(zip(unsure, _languages([posts[index] for index in unsure]), strict=True))
+        for index, rules in trials.items():
+            post, found = posts[index], mentions[index]
+            evidence = Evidence(post.text, post.author, languages.get(index), places[index])
+            for rule in rules:
+                if (spans := rule.spans(evidence)) is not None:
+                    found[rule.brand] = _merged(spans + found.get(rule.brand, []))
 
-    def _add(self, brand: Brand, query: Query) -> None:
-        if isinstance(query, Or):
-            for operand in query.operands:
-                self._add(brand, operand)
-            return
-        rule = Rule(query, brand.name, brand.id)
-        if isinstance(query, Term):
-            self._enough[query].append((brand.id, rule))
-            return
-        self._asked.update(leaf for leaf in leaves(query) if isinstance(leaf, Term))
-        for trigger in rule.triggers or [None]:
-            self._rules[trigger].append((brand.id, rule))
-
-    def _interpret(self, term: Term, written: str) -> _Meaning:
-        brands = [(brand, *rule.margins(term, written)) for brand, rule in self._enough.get(term, ())]
-        return _Meaning(brands, term if term in self._asked else None)
-
-    def _apply_rules(self, post: Post, places: dict[Term, list[Span]], found: Mentions) -> None:
-        author = plain_handle(post.author) if post.author else None
-        triggers = [*places, None, Author(author)] if self._watches_authors and author else [*places, None]
-        rules = {rule: brand for trigger in triggers for brand, rule in self._rules.get(trigger, ())}
-        if not rules:
-            return
-        evidence = Evidence(post.text, author, partial(_language, post), places)
-        for rule, brand in rules.items():
-            if (spans := rule.spans(evidence)) is not None:
-                found[brand] = _merged(spans + found.get(brand, []))
+    def _triggered(self, post: Post, places: _Places) -> dict[Rule, None]:
+        triggers: list[Term | Author | None] = [*places, None]
+        if self._watches_authors and post.author:
+            triggers.append(Author(plain_handle(post.author)))
+        return {rule: None for trigger in triggers for rule in self._rules.get(trigger, ())}
 
     def _apply_claims(self, posts: Sequence[Post], mentions: list[Mentions]) -> None:
         for post, found in zip(posts, mentions, strict=True):
@@ -113,5 +137,13 @@ def _merged(spans: list[Span]) -> list[Span]:
     return merged
 
 
-def _language(post: Post) -> str:
-    return (post.language or "").lower()[:2]
+def _languages(posts: Sequence[Post]) -> list[str]:
+    return _detector().detect([Passage(post.text, language=post.language) for post in posts]) if posts else []
+
+
+@cache
+def _detector() -> "LanguageDetector":
+    # Most queries have no lang:, and should not wait for this to load.
+    from brandpulse.inference.language.detector import LanguageDetector
+
+    return LanguageDetector()

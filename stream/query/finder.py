@@ -1,57 +1,48 @@
 """Finds every term of every brand in a batch of texts, in one pass."""
 
 import re
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 from itertools import chain
 from typing import Generic, TypeVar
 
 import numpy as np
-from ahocorasick_rs import AhoCorasick, BytesAhoCorasick
+from ahocorasick_rs import BytesAhoCorasick
 from numpy.typing import NDArray
 
-from brandpulse.stream.query.letters import ENDS, bare, bare_letters, code_points, is_mark, skeleton
+from brandpulse.stream.query.hashtags import HASHTAG, HashtagReader
+from brandpulse.stream.query.letters import ENDS, code_points, skeleton
 from brandpulse.stream.query.terms import SIGNS, Term
 
 Meaning = TypeVar("Meaning")
 
 # No phrase may have this between its words, so none runs from one text into the next.
 _BETWEEN_TEXTS = "\0"
-# Each starts with a literal, which the engine finds far faster than a choice of them.
+# Links, and the hosts of mail addresses. Each starts with a literal, which is found far faster than a choice.
 _ADDRESSES = (
     re.compile(r"://[^\s\0]+"),
     re.compile(r"@(?<=[A-Za-z0-9]@)[a-z0-9-]+(?:\.[a-z]{2,})+"),
 )
-_HASHTAG = re.compile(r"#[\w\u0300-\u036f]{2,140}")
-# On a hashtag's shape, where m is an accent: Acme, the BMW of BMWFail, or 2026.
-_PART = re.compile("(?:Am*)?a[am]*|(?:Am*+(?!a))+|9[9m]*")
 _WORD_END = re.compile(b"[%c-\xff]" % ENDS)
-_REMEMBERED = 1 << 15
+_SPELLINGS_REMEMBERED = 1 << 15
 
 
 class Finder(Generic[Meaning]):
-    """`interpret` says what a term means when written so. It is called once for each spelling met."""
+    """`interpret` says what a term means when written so. Its answer is remembered for each spelling."""
 
-    def __init__(self, terms: Iterable[Term], interpret: Callable[[Term, str], Meaning]) -> None:
+    def __init__(self, terms: Sequence[Term], interpret: Callable[[Term, str], Meaning]) -> None:
         self._interpret = interpret
-        patterns: dict[tuple[bytes, bool], list[Term]] = defaultdict(list)
-        parts: dict[str, list[Term]] = defaultdict(list)
-        for term in terms:
-            for letters in _patterns(term):
-                patterns[letters, term.is_prefix].append(term)
-            if not (term.sign or term.tail):
-                parts[term.letters.replace("_", "") or "_"].append(term)
-        self._words = BytesAhoCorasick([letters for letters, _ in patterns])
-        self._is_prefix = np.array([is_prefix for _, is_prefix in patterns], bool)
-        self._word_terms = list(patterns.values())
-        self._parts = AhoCorasick(list(parts))
-        self._part_terms = list(parts.values())
-        self._in_words = lru_cache(_REMEMBERED)(self._read_words)
-        self._in_hashtag = lru_cache(_REMEMBERED)(self._read_hashtag)
+        patterns = [(letters, term) for term in terms for letters in _patterns(term)]
+        self._automaton = BytesAhoCorasick([letters for letters, _ in patterns])
+        self._terms = [term for _, term in patterns]
+        self._is_prefix = np.array([term.is_prefix for term in self._terms], bool)
+        self._tail_lengths = np.array([len(term.tail) for term in self._terms], np.intp)
+        self._hashtags = HashtagReader(terms)
+        self._meaning = lru_cache(_SPELLINGS_REMEMBERED)(self._read_words)
+        self._meanings_in_hashtag = lru_cache(_SPELLINGS_REMEMBERED)(self._read_hashtag)
 
-    def find(self, texts: Sequence[str]) -> Iterator[tuple[int, int, int, Meaning]]:
-        """The text's index, the start and end in it and the meaning of each hit, in no set order."""
+    def find(self, texts: Sequence[str]) -> Iterator[tuple[int, int, int, Meaning | None]]:
+        """Each hit's text, start, end and meaning, in no set order. A false alarm has no meaning."""
         joined = _BETWEEN_TEXTS.join(["", *texts, ""])
         lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
         offsets = np.cumsum(lengths) - lengths + 1
@@ -61,27 +52,23 @@ class Finder(Generic[Meaning]):
                 points[found.start() : found.end()] = 0
 
         patterns, starts, ends = self._candidates(points)
-        indexes = offsets.searchsorted(starts, "right") - 1
-        columns = (column.tolist() for column in (patterns, starts, ends, indexes, offsets.take(indexes)))
-        in_words = self._in_words
-        for pattern, start, end, index, offset in zip(*columns, strict=True):
-            for tail, meaning in in_words(pattern, joined[start:end]):
-                if not tail or joined.startswith(tail, end):
-                    yield index, start - offset, end + len(tail) - offset, meaning
+        written = [joined[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        meanings = list(map(self._meaning, patterns.tolist(), written))
+        if parts := list(self._hashtag_parts(joined, points)):
+            part_starts, part_ends, part_meanings = zip(*parts, strict=True)
+            starts, ends = np.append(starts, part_starts), np.append(ends, part_ends)
+            meanings += part_meanings
 
-        for hashtag in _HASHTAG.finditer(joined):
-            if (hits := self._in_hashtag(hashtag[0])) and points[hashtag.start()]:
-                index = int(offsets.searchsorted(hashtag.start(), "right")) - 1
-                offset = hashtag.start() - int(offsets[index])
-                for start, end, meaning in hits:
-                    yield index, offset + start, offset + end, meaning
+        indexes = offsets.searchsorted(starts, "right") - 1
+        origins = offsets.take(indexes)
+        return zip(
+            indexes.tolist(), (starts - origins).tolist(), (ends - origins).tolist(), meanings, strict=True
+        )
 
     def _candidates(self, points: NDArray[np.uint32]) -> tuple[NDArray[np.intp], ...]:
         letters, firsts, lasts = skeleton(points)
-        hits = self._words.find_matches_as_indexes(letters, overlapping=True)
-        patterns, starts, ends = (
-            np.fromiter(chain.from_iterable(hits), np.intp, 3 * len(hits)).reshape(-1, 3).T
-        )
+        hits = self._automaton.find_matches_as_indexes(letters, overlapping=True)
+        patterns, starts, ends = np.fromiter(chain.from_iterable(hits), np.intp).reshape(-1, 3).T
         for hit in np.flatnonzero(self._is_prefix.take(patterns)).tolist():
             word_end = _WORD_END.search(letters, ends[hit] - 1)
             assert word_end
@@ -90,45 +77,21 @@ class Finder(Generic[Meaning]):
         before = points.take(starts - 1)
         for sign in SIGNS:
             starts -= before == ord(sign)
-        return patterns, starts, lasts.take(ends - 1) + 1
+        return patterns, starts, lasts.take(ends - 1) + 1 + self._tail_lengths.take(patterns)
 
-    def _read_words(self, pattern: int, written: str) -> list[tuple[str, Meaning]]:
-        terms = self._word_terms[pattern]
-        return [(term.tail, self._interpret(term, written)) for term in terms if term.accepts(written)]
+    def _hashtag_parts(self, joined: str, points: NDArray[np.uint32]) -> Iterator[tuple[int, int, Meaning]]:
+        for hashtag in HASHTAG.finditer(joined):
+            for start, end, meaning in self._meanings_in_hashtag(hashtag[0]):
+                if points[hashtag.start()]:
+                    yield hashtag.start() + start, hashtag.start() + end, meaning
+
+    def _read_words(self, pattern: int, written: str) -> Meaning | None:
+        term = self._terms[pattern]
+        return self._interpret(term, written) if term.accepts(written) else None
 
     def _read_hashtag(self, hashtag: str) -> list[tuple[int, int, Meaning]]:
-        """The terms that are a part of a longer hashtag, such as Acme in #AcmeSucks."""
-        letters = hashtag[1:].lower() if hashtag.isascii() else bare_letters(hashtag)
-        candidates = self._parts.find_matches_as_indexes(letters.replace("_", ""), overlapping=True)
-        if not candidates:
-            return []
-        starts, ends = _part_edges(hashtag)
-        hits = []
-        for pattern, first, last in candidates:
-            for term in self._part_terms[pattern]:
-                stop = min(edge for edge in ends if edge >= last) if term.is_prefix else last
-                if first in starts and stop in ends:
-                    start, end = starts[first], ends[stop]
-                    if end - start < len(hashtag) and term.accepts("#" + hashtag[max(start, 1) : end]):
-                        hits.append((start, end, self._interpret(term, hashtag[start:end])))
-        return hits
-
-
-def _part_edges(hashtag: str) -> tuple[dict[int, int], dict[int, int]]:
-    """Where its parts start and end, from a count of letters to an offset. The first part takes the #."""
-    shape = "".join(map(_shape, hashtag))
-    starts, ends, count = {}, {}, 0
-    for part in _PART.finditer(shape):
-        starts[count] = 0 if part.start() == 1 else part.start()
-        count += len(part[0]) - part[0].count("m")
-        ends[count] = part.end()
-    return starts, ends
-
-
-def _shape(character: str) -> str:
-    if bare(character) in ("", "_"):
-        return "m" if is_mark(character) else " "
-    return "9" if character.isdigit() else "A" if character.isupper() else "a"
+        parts = self._hashtags.read(hashtag)
+        return [(start, end, self._interpret(term, hashtag[start:end])) for term, start, end in parts]
 
 
 def _patterns(term: Term) -> set[bytes]:

@@ -2,13 +2,24 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from brandpulse.inference.sentiment import Span
 from brandpulse.stream.query.letters import bare, bare_letters, is_mark
 from brandpulse.stream.query.terms import Term
-from brandpulse.stream.query.tree import And, Author, Language, Leaf, Near, Not, Or, Query, leaves
+from brandpulse.stream.query.tree import (
+    And,
+    Author,
+    Language,
+    Leaf,
+    Near,
+    Not,
+    Or,
+    Query,
+    leaves,
+    plain_handle,
+)
 
 # The 's of a possessive belongs to the term before it.
 _WORD = re.compile(r"^['’]\w+|(\w+(?:['’]\w+)*)")
@@ -20,18 +31,20 @@ class Evidence:
 
     text: str
     author: str | None
-    language: Callable[[], str]
-    places: dict[Term, list[Span]] = field(default_factory=dict)
+    language: str | None
+    places: dict[Term, list[Span]]
 
 
 class Rule:
-    def __init__(self, query: Query, name: str, brand_id: str) -> None:
+    def __init__(self, brand_id: str, name: str, query: Query) -> None:
+        self.brand = brand_id
+        self.asks_language = any(isinstance(leaf, Language) for leaf in leaves(query))
         self._query = query
         self._names = [letters for letters in map(bare_letters, (name, brand_id)) if letters]
         self._name_words = [bare_letters(word) for word in Term.read(name).words]
-        # One of these is in every post that matches. Languages are too costly to look up for that.
+        # One of these is in every post that matches. None if there is no such set, as for lang:vi.
         self.triggers = self._triggers(query)
-        self.subjects = {leaf for leaf in self._subjects(query) if isinstance(leaf, Term)} | {
+        self._naming = {leaf for leaf in self._subjects(query) if isinstance(leaf, Term)} | {
             leaf
             for leaf in leaves(query, negated=False)
             if isinstance(leaf, Term) and leaf.letters in self._name_words
@@ -43,7 +56,7 @@ class Rule:
         if terms is None:
             return None
         spans = []
-        for term in self.subjects.intersection(terms):
+        for term in self._naming.intersection(terms):
             for start, end in evidence.places[term]:
                 before, after = self.margins(term, evidence.text[start:end])
                 spans.append((start + before, end - after))
@@ -124,9 +137,9 @@ def _holds(query: Query, evidence: Evidence) -> list[Term] | None:
         case Not(operand):
             return [] if _holds(operand, evidence) is None else None
         case Author(handle):
-            return [] if handle == evidence.author else None
+            return [] if handle == plain_handle(evidence.author or "") else None
         case Language(code):
-            return [] if code == evidence.language() else None
+            return [] if code == evidence.language else None
 
 
 def _all_hold(operands: Sequence[Query], evidence: Evidence) -> list[Term] | None:

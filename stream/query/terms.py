@@ -69,7 +69,7 @@ class Term:
         body = words[0] + "".join(
             _gap_pattern(gap) + word for gap, word in zip(self.gaps, words[1:], strict=True)
         )
-        ending = r"(?:\w.*)?" if self.is_prefix else ""
+        ending = r"(?:\w.*)?" if self.is_prefix else re.escape(self.tail)
         return re.compile(f"(?P<signed>{sign}){'' if self.sign else '?'}{body}{ending}")
 
 
