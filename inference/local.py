@@ -1,6 +1,6 @@
 """Runs a bundle in this process, with ONNX Runtime."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,3 +41,16 @@ class LocalClassifier:
         ):
             if isinstance(size, int) and size != expected:
                 raise bundle.damaged(f"its graph has {size} {noun} and its {part} has {expected}")
+
+
+class LocalModels:
+    """A language's bundle is loaded by the first passage that needs it."""
+
+    def __init__(self, bundles: Mapping[str, Bundle]) -> None:
+        self._bundles = bundles
+        self._loaded: dict[str, LocalClassifier] = {}
+
+    def classify(self, language: str, passages: Sequence[Passage]) -> NDArray[np.float32]:
+        if language not in self._loaded:
+            self._loaded[language] = LocalClassifier(self._bundles[language])
+        return self._loaded[language].classify(passages)

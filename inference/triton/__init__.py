@@ -1,0 +1,1 @@
+"""Scoring on a Triton Inference Server: the repository that it serves, and its client."""
