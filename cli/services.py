@@ -1,0 +1,72 @@
+"""Opens what the settings switch on. Each import waits until its service is asked for."""
+
+import os
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from brandpulse.inference.errors import BrandpulseError
+
+if TYPE_CHECKING:
+    from brandpulse.cli.settings import Settings
+    from brandpulse.inference.sentiment import Scorer
+    from brandpulse.stream.brands import Brand
+    from brandpulse.stream.destination import Destination
+    from brandpulse.stream.pipeline import Pipeline
+    from brandpulse.stream.store.store import Store
+
+MAX_THREADS = 4
+
+
+@contextmanager
+def open_store(settings: "Settings") -> Iterator["Store"]:
+    from brandpulse.stream.store.connection import Connection
+    from brandpulse.stream.store.private import private_redis
+    from brandpulse.stream.store.store import Store
+
+    redis = settings.redis
+    with (
+        closing(Connection(redis.get_secret_value()))
+        if redis
+        else private_redis(settings.data_dir) as connection
+    ):
+        yield Store(connection, settings.text_days)
+
+
+def open_scorer(settings: "Settings") -> "Scorer":
+    from brandpulse.inference.scorer import load_scorer
+
+    return load_scorer(settings.model, settings.triton.get_secret_value() if settings.triton else None)
+
+
+def open_pipeline(settings: "Settings", store: "Store") -> "Pipeline":
+    from brandpulse.stream.pipeline import Pipeline
+
+    return Pipeline(brands_to_track(settings), open_scorer(settings), store)
+
+
+@contextmanager
+def open_destination(settings: "Settings", store: "Store") -> Iterator["Destination"]:
+    if settings.kafka:
+        from brandpulse.stream.kafka.producer import kafka_destination
+
+        with kafka_destination(settings.kafka.get_secret_value(), store) as producer:
+            yield producer
+    else:
+        from brandpulse.stream.direct import direct_destination
+
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+        with direct_destination(open_pipeline(settings, store), min(cores, MAX_THREADS)) as direct:
+            yield direct
+
+
+def brands_to_track(settings: "Settings") -> list["Brand"]:
+    if not settings.tracked:
+        raise BrandpulseError(
+            "no brand to track: give --brand NAME, or a [brands.ID] table in brandpulse.toml"
+        )
+    return settings.tracked
+
+
+def brands_to_show(settings: "Settings", store: "Store") -> list["Brand"]:
+    return settings.tracked or store.brands()

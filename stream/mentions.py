@@ -1,0 +1,43 @@
+"""From where a post names its brands to the passages that a model judges."""
+
+from collections.abc import Iterable, Mapping, Sequence
+
+from brandpulse.inference.sentiment import Passage, Span
+from brandpulse.stream.post import Post
+
+
+def brand_passages(post: Post, found: Mapping[str, Sequence[Span]]) -> list[Passage]:
+    """One passage for each brand, in the order of `found`."""
+    if len(found) == 1:
+        [spans] = found.values()
+        return [Passage(post.text, spans, (), post.language)]
+    everywhere = _merged(found.values())
+    return [Passage(post.text, spans, _outside(everywhere, spans), post.language) for spans in found.values()]
+
+
+def whole_passage(post: Post, found: Mapping[str, Sequence[Span]]) -> Passage:
+    """The post as a whole, with every tracked name hidden."""
+    return Passage(post.text, (), _merged(found.values()), post.language)
+
+
+def _merged(groups: Iterable[Sequence[Span]]) -> list[Span]:
+    merged: list[Span] = []
+    for start, end in sorted(span for spans in groups for span in spans):
+        if merged and start < merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def _outside(spans: list[Span], target: Sequence[Span]) -> list[Span]:
+    """The spans that no part of the target lies in. Both are sorted, and `spans` covers the target."""
+    rest = []
+    position = 0
+    for span in spans:
+        first = position
+        while position < len(target) and target[position][0] < span[1]:
+            position += 1
+        if position == first:
+            rest.append(span)
+    return rest

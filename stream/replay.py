@@ -1,0 +1,92 @@
+"""Feeds a recording to a destination, at full speed or at its own pace."""
+
+import pickle
+import sqlite3
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+from brandpulse.stream.destination import Destination
+from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.filing import filing_time
+from brandpulse.stream.post import Item, Post, now_ms
+
+BATCH_SIZE = 2048
+# Paced posts that fall due within this long of each other go in one batch.
+TICK_SECONDS = 0.05
+
+
+def replay(items: Iterable[Item], destination: Destination, speed: float | None = None) -> Iterator[int]:
+    """Yields the running number of items sent. What was read before an unreadable file is still counted."""
+    sent = 0
+    try:
+        for batch in _batches(items) if speed is None else _paced_batches(items, speed):
+            destination.send(batch)
+            if len(batch) < BATCH_SIZE:
+                destination.flush()
+            sent += len(batch)
+            yield sent
+    except _UnreadableError as error:
+        destination.flush()
+        raise error.cause from None
+    destination.flush()
+
+
+class _UnreadableError(Exception):
+    def __init__(self, cause: BrandpulseError) -> None:
+        self.cause = cause
+
+
+def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    try:
+        for item in items:
+            batch.append(item)
+            if len(batch) == BATCH_SIZE:
+                yield batch
+                batch = []
+    except BrandpulseError as error:
+        if batch:
+            yield batch
+        raise _UnreadableError(error) from None
+    if batch:
+        yield batch
+
+
+def _paced_batches(items: Iterable[Item], speed: float) -> Iterator[list[Item]]:
+    batch: list[Item] = []
+    origin = None
+    for written_at, item in _in_time_order(items):
+        if written_at is not None:
+            if origin is None:
+                origin = time.monotonic() - written_at / 1000 / speed
+            due = origin + written_at / 1000 / speed
+            if due - time.monotonic() > TICK_SECONDS:
+                if batch:
+                    yield batch
+                    batch = []
+                time.sleep(max(0, due - time.monotonic()))
+        batch.append(item)
+        if len(batch) == BATCH_SIZE:
+            yield batch
+            batch = []
+    if batch:
+        yield batch
+
+
+def _in_time_order(items: Iterable[Item]) -> Iterator[tuple[int | None, Item]]:
+    """Exports often list the newest post first. The sort is on disk, so that memory stays flat."""
+    with closing(sqlite3.connect("")) as scratch:
+        scratch.execute("CREATE TABLE items (time, item)")
+        scratch.executemany("INSERT INTO items VALUES (?, ?)", _timed(items))
+        for written_at, item in scratch.execute("SELECT time, item FROM items ORDER BY time, rowid"):
+            yield written_at, pickle.loads(item)
+
+
+def _timed(items: Iterable[Item]) -> Iterator[tuple[int | None, bytes]]:
+    """An item with no usable time follows the one before it."""
+    now, latest = now_ms(), None
+    for item in items:
+        if isinstance(item, Post) and (filed := filing_time(item, now)) < now:
+            latest = filed
+        yield latest, pickle.dumps(item)

@@ -1,0 +1,1 @@
+"""The Redis store. Nothing outside this folder knows a key's name."""
