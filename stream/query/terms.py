@@ -73,12 +73,21 @@ class Term:
         return re.compile(f"(?P<signed>{sign}){'' if self.sign else '?'}{body}{ending}")
 
 
+def word_spellings(word: str) -> tuple[str, str, str]:
+    """With its tone early, with its tone late, and with no accents, all in NFD.
+
+    It keeps all of its accents or none: with only some, Cộng would match the common word công.
+    """
+    unaccented = bare_letters(word)
+    return (
+        _TONE_LAST.sub(r"\2\1\4\3", word),
+        _TONE_FIRST.sub(r"\2\1\4\3", word),
+        unaccented if unaccented.isascii() else word,
+    )
+
+
 def _word_pattern(word: str) -> str:
-    # All of a word's accents or none: with some, Cộng would match the common word công.
-    spellings = {word, _TONE_FIRST.sub(r"\2\1\4\3", word), _TONE_LAST.sub(r"\2\1\4\3", word)}
-    if bare_letters(word).isascii():
-        spellings.add(bare_letters(word))
-    return f"(?:{'|'.join(map(re.escape, sorted(spellings)))})"
+    return f"(?:{'|'.join(map(re.escape, sorted({word, *word_spellings(word)})))})"
 
 
 def _gap_pattern(gap: str) -> str:
