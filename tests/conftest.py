@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, settings
 from brandpulse.inference.scorer import load_scorer
 from brandpulse.stream.store.private import private_redis
 from brandpulse.stream.store.store import Store
+from tests.stack.fixtures import broker, kafka, start_triton  # noqa: F401
 from tests.support import Command
 
 settings.register_profile(

@@ -1,0 +1,38 @@
+from contextlib import ExitStack
+
+import pytest
+
+from tests.stack.install import MissingError
+from tests.stack.servers import Kafka, Triton
+from tests.support import missing
+
+
+def available(server, *arguments, **options):
+    try:
+        return server(*arguments, **options)
+    except MissingError as error:
+        return missing(str(error))
+
+
+@pytest.fixture(scope="session")
+def broker(tmp_path_factory):
+    with available(Kafka, tmp_path_factory.mktemp("kafka")) as server:
+        yield server
+
+
+@pytest.fixture
+def kafka(broker):
+    """The `kafka` setting."""
+    return broker.address
+
+
+@pytest.fixture(scope="session")
+def start_triton(tmp_path_factory):
+    """Starts a server on a model repository, and gives the `triton` setting."""
+    with ExitStack() as running:
+
+        def start(repository, *options):
+            server = available(Triton, tmp_path_factory.mktemp("triton"), repository, *options)
+            return running.enter_context(server).address
+
+        yield start
