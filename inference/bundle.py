@@ -1,5 +1,6 @@
 """A bundle: one language's graph, text preparation and labels, kept together in a folder."""
 
+import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +10,7 @@ import xxhash
 
 from brandpulse.inference.errors import BrandpulseError
 from brandpulse.inference.graph import GRAPH_INPUT, GRAPH_OUTPUT
+from brandpulse.inference.language.codes import language_code
 from brandpulse.inference.preparation.base import Preparation
 from brandpulse.inference.preparation.registry import PREPARATIONS, preparation_class, preparation_name
 from brandpulse.inference.sentiment import Label
@@ -32,6 +34,9 @@ class Manifest(_Versioned):
     preparation: str
 
     def __post_init__(self) -> None:
+        self.language = language_code(self.language) or self.language
+        if not re.fullmatch("[a-z]{2,3}", self.language):
+            raise ValueError(f"the language {self.language!r} is not a code such as en or fr")
         if len(set(self.labels)) != len(self.labels) or len(self.labels) < 2:
             raise ValueError("it must list two or three different labels")
         if self.preparation not in PREPARATIONS:

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from brandpulse.inference.bundle import MANIFEST_FILE, Bundle
 from brandpulse.inference.errors import BrandpulseError
+from brandpulse.inference.language.codes import MULTILINGUAL
 
 BUNDLED_FOLDER = Path(__file__).parent / "models"
 DEFAULT_MODEL = "fast"
@@ -38,6 +39,8 @@ def own_bundles(model: str) -> dict[str, Bundle]:
 def serving_bundles(model: str) -> dict[str, Bundle]:
     """The model's own bundles, then the default model's for the languages that it leaves out."""
     bundles = own_bundles(model)
+    if MULTILINGUAL in bundles:
+        return bundles
     for manifest in sorted(BUNDLED_FOLDER.glob(f"{DEFAULT_MODEL}/*/{MANIFEST_FILE}")):
         bundles.setdefault(manifest.parent.name, Bundle(manifest.parent))
     return bundles

@@ -1,5 +1,6 @@
 """The scorer: each passage goes to the bundle for its language, here or on a Triton server."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 
 from brandpulse.inference.bundle import Bundle
 from brandpulse.inference.catalogue import serving_bundles
+from brandpulse.inference.language.codes import MULTILINGUAL
+from brandpulse.inference.language.detector import LanguageDetector
 from brandpulse.inference.local import LocalModels
 from brandpulse.inference.sentiment import LABELS, Passage, Scorer, Scores
 
@@ -22,23 +25,26 @@ class Models(Protocol):
 class RoutingScorer:
     def __init__(self, bundles: Mapping[str, Bundle], models: Models) -> None:
         self._models = models
+        self._detector = LanguageDetector(list(bundles))
         self._columns = {
             language: [LABELS.index(label) for label in bundle.manifest.labels]
             for language, bundle in bundles.items()
         }
 
     def score(self, passages: Sequence[Passage]) -> Scores:
-        languages = [next(iter(self._columns))] * len(passages)
+        languages = self._detector.detect(passages)
+        rows_by_bundle = defaultdict(list)
+        for row, language in enumerate(languages):
+            rows_by_bundle[language if language in self._columns else MULTILINGUAL].append(row)
         probabilities = np.full((len(passages), len(LABELS)), np.nan, np.float32)
-        for language in self._columns.keys() & set(languages):
-            rows = [row for row, found in enumerate(languages) if found == language]
-            probabilities[rows] = self._classify(language, [passages[row] for row in rows])
+        for bundle, rows in rows_by_bundle.items():
+            if bundle in self._columns:
+                answers = np.zeros((len(rows), len(LABELS)), np.float32)
+                answers[:, self._columns[bundle]] = self._models.classify(
+                    bundle, [passages[row] for row in rows]
+                )
+                probabilities[rows] = answers
         return Scores(languages, probabilities)
-
-    def _classify(self, language: str, passages: Sequence[Passage]) -> NDArray[np.float32]:
-        probabilities = np.zeros((len(passages), len(LABELS)), np.float32)
-        probabilities[:, self._columns[language]] = self._models.classify(language, passages)
-        return probabilities
 
 
 def load_scorer(model: str, triton: str | None = None) -> Scorer:

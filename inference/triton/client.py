@@ -172,5 +172,5 @@ class _ServedModel:
     def _wrong_answers(self) -> BrandpulseError:
         return BrandpulseError(
             f"Triton at {self._connection.address} gives wrong answers for {self.name}. Its Python backend "
-            f"does that under numpy 2, so install numpy<2 in the server's environment. Otherwise: {_EXPORT_AGAIN}"
+            f"may do that under numpy 2, so the server needs numpy<2. {_EXPORT_AGAIN}"
         )
