@@ -1,0 +1,1 @@
+"""Surges and stale sources: finding them, and telling a webhook."""
