@@ -18,6 +18,8 @@ class Row(msgspec.Struct, gc=False):
     sampling: str | None = None  # Sentiment140: only "random" rows may be held out
     in_vlsp2016: str | None = None  # AIVIVN: set when the row is a copy of one in VLSP 2016
     original_label: str | None = None  # ASTD
+    is_complaint: bool = False  # the complaints set
+    normalized: str | None = None  # the slang list: the standard spelling of `text`
 
 
 def read_rows(folder: Path, name: str, *splits: str) -> list[Row]:
