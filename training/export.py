@@ -53,13 +53,18 @@ def export_graph(
 
 def load_weights(model: nn.Module, path: Path) -> None:
     """Fill a model with the weights of a graph that `export_graph` wrote from the same architecture."""
+    stored = read_weights(path)
+    model.load_state_dict({name: torch.tensor(stored[name]) for name in model.state_dict()})
+
+
+def read_weights(path: Path) -> dict[str, NDArray[np.generic]]:
     graph = onnx.load(path).graph
     stored = {tensor.name: numpy_helper.to_array(tensor) for tensor in graph.initializer}
     # The exporter keeps one copy of equal tensors, and `_store_as_half` casts.
     for node in graph.node:
         if node.op_type in ("Cast", "Identity") and node.input[0] in stored:
             stored[node.output[0]] = stored[node.input[0]]
-    model.load_state_dict({name: torch.tensor(stored[f"model.{name}"]) for name in model.state_dict()})
+    return {name.removeprefix("model."): weights for name, weights in stored.items()}
 
 
 def _trace(served: _Served, tokens: NDArray[np.int32]) -> onnx.ModelProto:

@@ -6,6 +6,8 @@ Features are [batch, length, width]. A mask is [batch, length], true at real pos
 import torch
 from torch import Tensor, nn
 
+from brandpulse.inference.preparation.vocabulary import UNKNOWN
+
 HIDDEN_SCORE = -1e4  # an attention score that softmax turns into 0
 
 
@@ -18,6 +20,27 @@ def halve_by_max(features: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
     """Max-pooling over pairs of positions, of features that are never negative. Returns the new mask too."""
     padded = nn.functional.pad((features * mask[..., None]).transpose(1, 2), (0, 1))
     return nn.functional.max_pool1d(padded, 2).transpose(1, 2), mask[:, ::2]
+
+
+class TermEmbedding(nn.Module):
+    """In training a share of the terms is read as unknown, so that the model learns what to do with those."""
+
+    def __init__(self, terms: int, width: int, dropout: float = 0.0) -> None:
+        super().__init__()
+        self.dropout = dropout
+        self.table = nn.Embedding(terms, width, padding_idx=0)
+        # Small, so that a rare term's vector is what was learnt and not the noise that it began as.
+        nn.init.normal_(self.table.weight[1:], std=0.05)
+
+    def forward(self, numbers: Tensor) -> Tensor:
+        if self.training and self.dropout:
+            numbers = torch.where(
+                torch.rand_like(numbers, dtype=torch.float) < self.dropout,
+                numbers.clamp(max=UNKNOWN),
+                numbers,
+            )
+        vectors: Tensor = self.table(numbers)
+        return vectors
 
 
 class Convolution(nn.Module):

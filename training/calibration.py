@@ -1,0 +1,29 @@
+"""Temperature scaling: one divisor for the logits that makes a model's confidence honest."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.optimize import minimize_scalar
+from scipy.special import log_softmax
+
+from brandpulse.training.loop import TrainingSet
+
+# A few validation rows that are all judged right would otherwise drive it to 0.
+TEMPERATURES = (0.25, 10.0)
+
+
+def fit_temperature(logits: NDArray[np.floating], rows: TrainingSet) -> float:
+    """From a model's logits for held-out rows, whose targets are class numbers."""
+    return float(minimize_scalar(_loss, bounds=TEMPERATURES, args=(logits, rows)).x)
+
+
+def calibrated_loss(logits: NDArray[np.floating], rows: TrainingSet) -> float:
+    """Cross-entropy at the best temperature.
+
+    It is steadier than accuracy on few rows, and unlike plain loss it does not rise with mere overconfidence.
+    """
+    return _loss(fit_temperature(logits, rows), logits, rows)
+
+
+def _loss(temperature: float, logits: NDArray[np.floating], rows: TrainingSet) -> float:
+    chances = log_softmax(logits.astype(np.float64) / temperature, axis=1)
+    return -float(np.average(chances[np.arange(len(logits)), rows.targets], weights=rows.weights))
