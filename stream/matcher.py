@@ -1,7 +1,7 @@
 """Which brands each post mentions, and where it names them."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -95,7 +95,7 @@ class Matcher:
             if asked:
                 places[index].setdefault(asked, []).append((start, end))
         for spans in untidy:
-            spans[:] = _merged(spans)
+            spans[:] = merged_spans(spans)
         return mentions, places
 
     def _apply_rules(
@@ -112,7 +112,7 @@ class Matcher:
             evidence = Evidence(post.text, post.author, languages.get(index), places[index])
             for rule in rules:
                 if (spans := rule.spans(evidence)) is not None:
-                    found[rule.brand] = _merged(spans + found.get(rule.brand, []))
+                    found[rule.brand] = merged_spans(spans + found.get(rule.brand, []))
 
     def _triggered(self, post: Post, places: _Places) -> dict[Rule, None]:
         triggers: list[Term | Author | None] = [*places, None]
@@ -127,7 +127,7 @@ class Matcher:
                     found.setdefault(brand, [])
 
 
-def _merged(spans: list[Span]) -> list[Span]:
+def merged_spans(spans: Iterable[Span]) -> list[Span]:
     merged: list[Span] = []
     for start, end in sorted(spans):
         if merged and start < merged[-1][1]:

@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 
 from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken, v_args
 
+from brandpulse.inference.language.codes import language_code
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.query.terms import Term
 from brandpulse.stream.query.tree import And, Author, Language, Near, Not, Or, Query, plain_handle
@@ -123,9 +124,9 @@ class _Builder(Transformer[Token, Query]):
                 raise _fault(token, "author: needs a whole name right after it, as in author:acme")
             return Author(plain_handle(value))
         if name == "lang":
-            if not re.fullmatch("[a-z]{2}", value):
+            if len(code := language_code(value) or "") != 2:
                 raise _fault(token, "lang: needs a two-letter code right after it, as in lang:vi")
-            return Language(value)
+            return Language(code)
         raise _fault(token, f"{name}: is not a field; use author: or lang:, or put the text in quotes")
 
 

@@ -38,7 +38,7 @@ from brandpulse.stream.query.syntax import MAX_DEPTH, MAX_LENGTH, QueryError, pa
         ("(a AND b) NEAR/1 c", 11, "each side"),
         ("from:acme", 1, "author: or lang:"),
         ("author: acme", 1, "right after"),
-        ("acme lang:vietnamese", 6, "two-letter"),
+        ("acme lang:french", 6, "two-letter"),
         ("acme OR NOT cartoon", 9, "nearly every post"),
         ("x" * 201, 1, "200 characters"),
         pytest.param("(" * 5000 + "acme" + ")" * 5000, MAX_DEPTH + 1, "nest", id="deep"),
