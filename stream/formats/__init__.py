@@ -1,0 +1,1 @@
+"""Files and Kafka records in, posts out."""

@@ -1,0 +1,133 @@
+"""Files, folders and standard input to items, in order and in constant memory."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import tzinfo
+from itertools import chain
+from pathlib import Path
+
+from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.formats.documents import DocumentReader
+from brandpulse.stream.formats.json_text import Broken, Documents, dumps
+from brandpulse.stream.formats.limits import BadRecordError, rejection
+from brandpulse.stream.formats.networks.mastodon import LocalIds
+from brandpulse.stream.formats.opening import DamagedInputError, Input, contents, find_inputs, reading
+from brandpulse.stream.formats.options import ReadOptions
+from brandpulse.stream.formats.plain import Layout, RowContext
+from brandpulse.stream.formats.scratch import Scratch
+from brandpulse.stream.formats.tables import Table
+from brandpulse.stream.formats.times import AmbiguousDateError, DateOrder, evident_order, parse_time
+from brandpulse.stream.post import Item
+
+
+def read_items(paths: Sequence[Path], options: ReadOptions) -> Iterator[Item]:
+    """`-` is standard input. A bad record is a `Rejection`, and the rest go on.
+
+    A path that is missing or empty raises `BrandpulseError` from this call. A file that is unreadable or
+    ambiguous raises it when its turn comes.
+    """
+    local_ids = LocalIds(Scratch())
+    return chain.from_iterable(_read(source, options, local_ids) for source in find_inputs(paths))
+
+
+class _UnknownOrderError(Exception):
+    """Unlike a bad record, this is the whole file's fault."""
+
+    def at(self, position: str) -> BrandpulseError:
+        return BrandpulseError(f"{position}: {self}. Pass --dates day-first or --dates month-first.")
+
+
+class _FileContext(RowContext):
+    def __init__(self, options: ReadOptions, source: Input) -> None:
+        super().__init__(options)
+        self._source = source
+        self._scratch = Scratch()
+
+    def time(self, written: object, zone: tzinfo) -> int | None:
+        try:
+            return parse_time(written, zone, self.options.dates)
+        except AmbiguousDateError as error:
+            self.options = replace(self.options, dates=self._proven_order(error))
+            return super().time(written, zone)
+
+    def serial(self, fingerprint: int) -> object:
+        return self._scratch.occurrence(fingerprint)
+
+    def _proven_order(self, error: AmbiguousDateError) -> DateOrder:
+        if self._source.live:
+            raise _UnknownOrderError(error)
+        survey = _DateSurvey(self.options)
+        with reading(self._source):
+            for source, part in contents(self._source._replace(quiet=True), self.options):
+                for _ in _items(source, part, survey, LocalIds({})):
+                    pass
+        if len(survey.orders) != 1:
+            others = (
+                "other dates in the file have it both ways" if survey.orders else "no other date settles it"
+            )
+            raise _UnknownOrderError(f"{error}, and {others}")
+        return survey.orders.pop()
+
+
+class _DateSurvey(RowContext):
+    def __init__(self, options: ReadOptions) -> None:
+        super().__init__(options)
+        self.orders: set[DateOrder] = set()
+
+    def time(self, written: object, zone: tzinfo) -> None:
+        if order := evident_order(written):
+            self.orders.add(order)
+
+
+def _read(path: Input, options: ReadOptions, local_ids: LocalIds) -> Iterator[Item]:
+    begun = False
+    try:
+        with reading(path):
+            for source, part in contents(path, options):
+                begun = True
+                yield from _items(source, part, _FileContext(options, source), local_ids)
+    except DamagedInputError as error:
+        if not begun:
+            raise
+        yield rejection(error, f"{path.name}:end", b"")
+
+
+def _items(
+    source: Input, part: Table | Documents, context: RowContext, local_ids: LocalIds
+) -> Iterator[Item]:
+    if isinstance(part, Table):
+        return _table_items(part, context)
+    return _document_items(source.name, part, DocumentReader(context, local_ids))
+
+
+def _table_items(table: Table, context: RowContext) -> Iterator[Item]:
+    try:
+        layout = Layout(table.header, context)
+    except BadRecordError as error:
+        raise BrandpulseError(f"{table.name}: {error}.") from None
+    post = layout.post
+    for number, row in table.rows:
+        if isinstance(row, Broken):
+            yield rejection(row.reason, f"{table.name}:{number}", row.raw)
+            continue
+        try:
+            yield post(row)
+        except BadRecordError as error:
+            yield rejection(error, f"{table.name}:{number}", dumps(layout.mendable(row)))
+        except _UnknownOrderError as error:
+            raise error.at(f"{table.name}:{number}") from None
+
+
+def _document_items(name: str, documents: Documents, reader: DocumentReader) -> Iterator[Item]:
+    plain = reader.plain
+    for number, document in documents:
+        try:
+            if type(document) is dict and (layout := plain.get(tuple(document))):
+                try:
+                    yield layout.post([*document.values()])
+                    continue
+                except BadRecordError:
+                    pass  # The reader writes the rejection.
+            yield from reader.read(document, f"{name}:{number}")
+        except _UnknownOrderError as error:
+            raise error.at(f"{name}:{number}") from None

@@ -1,0 +1,1 @@
+"""One small adapter for each format in which a network or its tools write posts."""

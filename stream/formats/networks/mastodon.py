@@ -1,0 +1,87 @@
+"""Mastodon: statuses, and the frames of its streaming API."""
+
+from typing import Protocol
+
+from brandpulse.stream.formats.json_text import read_embedded
+from brandpulse.stream.formats.networks.base import (
+    Found,
+    first_of,
+    html_to_text,
+    make_deletion,
+    make_post,
+    paragraphs,
+)
+from brandpulse.stream.formats.times import time_or_none
+from brandpulse.stream.formats.values import Document, dig, identifier, string
+from brandpulse.stream.post import Deletion, Item, Notice, Post
+
+SOURCE = "mastodon"
+_LOCAL = "mastodon, by the server's own id"
+
+
+def read_status(status: Document) -> Found:
+    """A status is known by its `uri`, since each server that has a copy gives it another `id`."""
+    account, original = status["account"], status.get("reblog")
+    if not isinstance(account, dict):
+        return None
+    if status.get("visibility") in ("private", "direct"):
+        return Notice("private status")
+    shown = original if dig(original, "content") else status
+    return make_post(
+        SOURCE,
+        first_of(status, "uri", "url", "id"),
+        paragraphs(dig(shown, "spoiler_text"), html_to_text(dig(shown, "content"))),
+        status.get("created_at"),
+        author=_handle(account),
+        followers=account.get("followers_count"),
+        engagement=(status.get("favourites_count"), status.get("reblogs_count"), status.get("replies_count")),
+        language=dig(shown, "language"),
+        url=status.get("url") or dig(original, "url"),
+        repost_of=first_of(original, "uri", "id"),
+        reply_to=status.get("in_reply_to_id"),
+        thread=status.get("in_reply_to_id"),
+        revision=time_or_none(status.get("edited_at")),
+    )
+
+
+def read_frame(frame: Document) -> Found:
+    """A recorder that knows which status a delete means adds its `uri` to the frame."""
+    event, payload = frame["event"], frame.get("payload")
+    if event == "delete":
+        return make_deletion(SOURCE, frame["uri"]) if frame.get("uri") else make_deletion(_LOCAL, payload)
+    if event in ("update", "status.update"):
+        return [read_embedded(payload) if isinstance(payload, str) else payload]
+    return Notice(string(event)[:50] or "event")
+
+
+class Notes(Protocol):
+    def get(self, key: str, /) -> str | None: ...
+    def __setitem__(self, key: str, value: str, /) -> None: ...
+
+
+class LocalIds:
+    """Matches a delete, which has only the server's own id, with a status before or after it."""
+
+    _DELETED = ""
+
+    def __init__(self, uris: Notes) -> None:
+        self._uris = uris
+
+    def resolve(self, document: Document, item: Item) -> Item:
+        if isinstance(item, Deletion) and item.source == _LOCAL:
+            if uri := self._uris.get(item.id):
+                return Deletion(SOURCE, uri)
+            self._uris[item.id] = self._DELETED
+            return Notice("delete of an unknown status")
+        if isinstance(item, Post) and item.source == SOURCE and (local := identifier(document.get("id"))):
+            if self._uris.get(local) == self._DELETED:
+                return Deletion(SOURCE, item.id)
+            self._uris[local] = item.id
+        return item
+
+
+def _handle(account: Document) -> str:
+    """A server leaves its own name off the handles of its own users."""
+    handle = string(first_of(account, "acct", "username"))
+    server = string(account.get("url")).partition("://")[2].partition("/")[0]
+    return f"{handle}@{server}" if handle and server and "@" not in handle else handle

@@ -1,0 +1,214 @@
+"""Paths to the tables and JSON documents in them, through folders, archives and compression."""
+
+import gzip
+import io
+import logging
+import re
+import shutil
+import sys
+import tempfile
+import zlib
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from functools import partial
+from pathlib import Path, PurePath
+from typing import IO, NamedTuple, TextIO, cast
+
+from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.formats import json_text, tables
+from brandpulse.stream.formats.json_text import Documents
+from brandpulse.stream.formats.options import ReadOptions
+from brandpulse.stream.formats.tables import Table
+
+log = logging.getLogger(__name__)
+
+_BLOCK = 2**16
+# Of an X archive's scripts only the posts are read: the others hold private messages and likes.
+_RECORDING = re.compile(
+    r".*\.(csv|tsv|tab|json|jsonl|ndjson|xlsx|xlsm|xls|ods|gz|bz2|xz|zst|zip)|tweets?(-part\d+)?\.js",
+    re.IGNORECASE,
+)
+_ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_WORKBOOK_PARTS = frozenset(("xl/workbook.xml", "xl/workbook.bin", "content.xml"))
+
+
+class Input(NamedTuple):
+    name: str
+    open: Callable[[], AbstractContextManager[IO[bytes]]]
+    # A pipe: it can be read only once, and its next line may be long in coming.
+    live: bool = False
+    # It has been read before, and its warnings given.
+    quiet: bool = False
+
+
+class EmptyInputError(BrandpulseError):
+    pass
+
+
+class DamagedInputError(BrandpulseError):
+    """What came before the damage has been read."""
+
+
+def find_inputs(paths: Sequence[Path]) -> list[Input]:
+    """Raises at once if any path is missing."""
+    inputs = []
+    for path in paths:
+        try:
+            inputs += _inputs_at(path)
+        except OSError as error:
+            raise BrandpulseError(f"{path} cannot be read: {error.strerror}.") from None
+    return inputs
+
+
+def contents(source: Input, options: ReadOptions) -> Iterator[tuple[Input, Table | Documents]]:
+    """Each part has to be used up before the next is asked for, and under `reading(source)`."""
+    with source.open() as file, ExitStack() as stack:
+        stream = stack.enter_context(_decompressed(file))
+        head = stream.peek(_BLOCK)
+        if not head.startswith((_ZIP, _OLD_EXCEL)):
+            encoding = options.encoding or _encoding(source, head)
+            text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
+            stack.callback(text.detach)
+            yield source, _text_contents(source, text, options)
+            return
+        whole: IO[bytes] = stream
+        if source.live or stream is not file:
+            whole = stack.enter_context(tempfile.TemporaryFile())
+            shutil.copyfileobj(stream, whole)
+        members = _members(source, whole, stack) if head.startswith(_ZIP) else []
+        for member in members:
+            yield from contents(member, options)
+        if not members:
+            whole.seek(0)
+            yield from (
+                (source, table) for table in tables.read_workbook(source.name, whole, options.columns)
+            )
+
+
+@contextmanager
+def reading(source: Input) -> Iterator[None]:
+    """Name the file in whatever the system or a decompressor says of it."""
+    try:
+        yield
+    except Exception as error:
+        if isinstance(error, OSError) and error.errno:
+            raise BrandpulseError(f"{source.name} cannot be read: {error.strerror}.") from None
+        # The rarer decompressors are imported on use, so their errors are known by name.
+        rarer = type(error).__name__ in ("LZMAError", "ZstdError", "BadZipFile")
+        if rarer or isinstance(error, OSError | EOFError | UnicodeError | zlib.error):
+            raise DamagedInputError(f"{source.name} is damaged or cut short: {error}") from None
+        raise
+
+
+def _inputs_at(path: Path) -> list[Input]:
+    if str(path) == "-":
+        return [Input("standard input", lambda: nullcontext(sys.stdin.buffer), live=True)]
+    if not path.exists():
+        raise BrandpulseError(f"{path} does not exist.")
+    if not path.is_dir():
+        if path.is_file() and not path.stat().st_size:
+            raise EmptyInputError(f"{path} is empty.")
+        return [Input(str(path), partial(path.open, "rb", _BLOCK), live=not path.is_file())]
+    sizes = {str(file.relative_to(path)): file.stat().st_size for file in path.rglob("*") if file.is_file()}
+    return [found for name in _recordings(str(path), sizes) for found in _inputs_at(path / name)]
+
+
+def _recordings(folder: str, sizes: dict[str, int]) -> list[str]:
+    hidden = (".", "~$", "__MACOSX")
+    names = sorted(
+        name for name in sizes if not any(part.startswith(hidden) for part in PurePath(name).parts)
+    )
+    wanted = {name: None for name in names if sizes[name] and _RECORDING.fullmatch(PurePath(name).name)}
+    if not wanted:
+        raise BrandpulseError(f"{folder} holds no JSON, CSV or xlsx file with anything in it.")
+    if skipped := [name for name in names if name not in wanted]:
+        listed = ", ".join(skipped[:5]) + (f" and {len(skipped) - 5:,} more" if len(skipped) > 5 else "")
+        log.warning("Skipped in %s, as empty or not named like a recording: %s.", folder, listed)
+    return list(wanted)
+
+
+def _members(archive: Input, file: IO[bytes], stack: ExitStack) -> list[Input]:
+    """The recordings in a zip file. A workbook is a zip file too, and has none."""
+    import zipfile
+
+    zipped = stack.enter_context(zipfile.ZipFile(file))
+    if not _WORKBOOK_PARTS.isdisjoint(zipped.namelist()):
+        return []
+    entries = [entry for entry in zipped.infolist() if not entry.is_dir()]
+    if any(entry.flag_bits & 1 or entry.compress_type not in (0, 8, 12, 14) for entry in entries):
+        raise BrandpulseError(f"{archive.name} has a password or an unusual compression. Unpack it first.")
+    sizes = {entry.filename: entry.file_size for entry in entries if not entry.filename.endswith(".zip")}
+    return [
+        Input(f"{archive.name}/{name}", partial(zipped.open, name))
+        for name in _recordings(archive.name, sizes)
+    ]
+
+
+def _decompressed(file: IO[bytes]) -> AbstractContextManager[io.BufferedReader]:
+    """Each of these has the `peek` and `read1` of a buffered file."""
+    stream = cast(io.BufferedReader, file)
+    magic = stream.peek(10)
+    opened: object = nullcontext(stream)
+    if magic.startswith(b"\x1f\x8b"):
+        opened = gzip.GzipFile(fileobj=stream)
+    elif magic.startswith(b"BZh") and magic[4:10] == b"1AY&SY":
+        import bz2
+
+        opened = bz2.BZ2File(stream)
+    elif magic.startswith(b"\xfd7zXZ"):
+        import lzma
+
+        opened = lzma.LZMAFile(stream)
+    elif magic.startswith((b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")):
+        import pyzstd
+
+        # Reddit's dumps are written with the largest window.
+        opened = pyzstd.ZstdFile(stream, level_or_option={pyzstd.DParameter.windowLogMax: 31})
+    return cast(AbstractContextManager[io.BufferedReader], opened)
+
+
+def _encoding(source: Input, head: bytes) -> str:
+    """JSON with no byte-order mark is UTF-8 by its standard. For a table, chardet decides."""
+    sample = b"" if head.lstrip().startswith((b"{", b"[", b"window.")) else _first_accented_line(source, head)
+    if not sample:
+        return "utf-8"
+    import chardet
+
+    # Given more to choose from, it takes short Western texts for Greek, Cyrillic or Vietnamese.
+    known = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+    encoding = chardet.detect(sample, include_encodings=known)["encoding"] or "utf-8"
+    if not encoding.lower().startswith("utf") and b"\0" not in head and not source.quiet:
+        log.warning(
+            "%s is not UTF-8 and is read as %s, as in %r. If that looks wrong, pass --encoding.",
+            *(source.name, encoding, sample.decode(encoding, "replace")[-160:]),
+        )
+    return encoding
+
+
+def _first_accented_line(source: Input, block: bytes) -> bytes:
+    if not source.live:
+        with source.open() as file, _decompressed(file) as stream:
+            while (block := stream.read1(_BLOCK)) and block.isascii():
+                pass
+            block += stream.readline(_BLOCK)
+    return next((line for line in block.splitlines() if not line.isascii()), b"")
+
+
+def _text_contents(source: Input, text: TextIO, options: ReadOptions) -> Table | Documents:
+    number = 1
+    while (first := text.readline(_BLOCK)) and json_text.is_aside(first):
+        number += 1
+    first = first.removeprefix("\ufeff")
+    if not first:
+        raise EmptyInputError(f"{source.name} is empty.")
+    # A recording may well begin with the end of a line that was cut.
+    if json_text.opens_json(first) or re.search(
+        r"\.(jsonl?|ndjson)(\.\w{2,3})?$", source.name, re.IGNORECASE
+    ):
+        return json_text.read_documents(first, text, number, live=source.live)
+    if first.count("\0") > 1:
+        raise BrandpulseError(
+            f"{source.name} is not JSON, CSV or a workbook. If it is text, pass --encoding."
+        )
+    lines = json_text.whole_lines(first, text)
+    return tables.read_delimited(source.name, lines, number, options.columns, live=source.live)

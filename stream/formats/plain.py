@@ -1,0 +1,186 @@
+"""Rows with named columns, from a table or from flat JSON, to posts."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from datetime import UTC, tzinfo
+from functools import lru_cache
+from operator import itemgetter
+from typing import Any
+
+import xxhash
+
+from brandpulse.stream.formats import values
+from brandpulse.stream.formats.columns import find_columns, plain_name, require_one_text
+from brandpulse.stream.formats.limits import MAX_NAME, MAX_TEXT, BadRecordError, quoted
+from brandpulse.stream.formats.options import ReadOptions
+from brandpulse.stream.formats.times import parse_time
+from brandpulse.stream.formats.values import Document, count, identifier
+from brandpulse.stream.post import Post
+
+DEFAULT_SOURCE = "other"
+NETWORKS = frozenset(("x", "bluesky", "mastodon", "reddit", "youtube", "facebook", "instagram", "tiktok"))
+
+_MAIN = ("text", "id", "created_at", "author", "followers")
+_LINKS = ("repost_of", "reply_to", "thread")
+_ONLY_X_HAS = frozenset(
+    ("tweetid", "idstr", "tweet", "tweettext", "screenname", "retweetcount", "publicmetricsretweetcount")
+)
+_X_LINK = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/.+?/status(?:es)?/(\d+)")
+_CLOCK = re.compile(r"\d\d?:\d\d")
+
+
+class RowContext:
+    """What a row needs to know of its input. This one looks no further than the row and its record."""
+
+    def __init__(self, options: ReadOptions) -> None:
+        self.options = options
+
+    def time(self, written: object, zone: tzinfo) -> int | None:
+        return parse_time(written, zone, self.options.dates)
+
+    def serial(self, fingerprint: int) -> object:
+        """What tells a row that has no id from an equal one."""
+        return 0
+
+
+class Layout:
+    """One set of columns, worked out once for all the rows that have it."""
+
+    def __init__(self, header: Sequence[object], context: RowContext) -> None:
+        options = context.options
+        self.columns = find_columns(header, options.columns)
+        if "text" not in self.columns:
+            wanted = quoted(options.columns.get("text", "text"))
+            fields = ", ".join(map(quoted, header[:12])) or "none"
+            raise BadRecordError(
+                f"there is no {wanted} field, only {fields}; name it with --column text=NAME"
+            )
+        require_one_text(header, options.columns)
+        names = list(map(plain_name, header))
+        self._context = context
+        self._is_brandwatch = "resourceid" in names and "queryname" in names
+        says_utc = "created_at" in self.columns and "utc" in names[self.columns["created_at"]]
+        self._zone = UTC if says_utc or self._is_brandwatch else options.zone
+        self._is_x = not _ONLY_X_HAS.isdisjoint(names) and not self._is_brandwatch
+        self._source = _source_name(options.source) or ("x" if self._is_x else DEFAULT_SOURCE)
+        self._title = names.index("title") if "title" in names and "selftext" in names else None
+        # A field that has no column reads the None that `post` puts at the end of the row.
+        self._main = itemgetter(*(self.columns.get(field, -1) for field in _MAIN))
+        self._language = self.columns.get("language")
+        self._url = self.columns.get("url")
+        self._network = None if options.source else self.columns.get("source")
+        self._clock = self.columns.get("time")
+        parts = ("engagement",) if "engagement" in self.columns else ("likes", "reposts", "replies")
+        self._engagement = [self.columns[part] for part in parts if part in self.columns]
+        self._links = [(field, self.columns[field]) for field in _LINKS if field in self.columns]
+
+    def post(self, row: list[Any]) -> Post:
+        """This runs for every row, so the usual types are taken as they are, without a call."""
+        row.append(None)
+        text, post_id, written, author, followers = self._main(row)
+        if type(text) is not str or self._title is not None or len(text) > MAX_TEXT or "&" in text:
+            text = self.text(row)
+        if not (text := text.strip()):
+            raise BadRecordError("the text is empty")
+        if self._clock is not None:
+            written = _with_clock(written, row[self._clock])
+        if type(author) is dict:
+            author, followers = _account(author, followers)
+        post = Post(
+            self._source,
+            identifier(post_id) or "",
+            text,
+            None if written is None else self._context.time(written, self._zone),
+            None,
+            (author.strip()[:MAX_NAME] or None) if type(author) is str else values.name(author),
+            None if followers is None else count(followers),
+        )
+        self._add_details(post, row)
+        if self._url is not None or self._network is not None:
+            self._place(post, row, post_id)
+        if not post.id:
+            post.id = self._derived_id(post, written)
+        return post
+
+    def text(self, row: Sequence[Any]) -> str:
+        text = row[self.columns["text"]]
+        if isinstance(text, dict | list):
+            raise BadRecordError(
+                "the text is not a string; name a nested field as in --column text=post.body"
+            )
+        text = text if isinstance(text, str) else values.name(text) or ""
+        if self._title is not None and self._title != self.columns["text"]:
+            text = f"{values.string(row[self._title])}\n\n{text}"
+        return values.checked_text(values.unescape(text))
+
+    def mendable(self, row: Sequence[Any]) -> Document:
+        """The row under the fields' own names, which needs neither the header nor the options to be read."""
+        named = {field: row[index] for field, index in self.columns.items()}
+        return named if self._network is not None else named | {"source": self._source}
+
+    def _add_details(self, post: Post, row: list[Any]) -> None:
+        if self._language is not None:
+            post.language = values.language(row[self._language])
+        if len(self._engagement) == 1:
+            post.engagement = count(row[self._engagement[0]])
+        elif self._engagement:
+            post.engagement = values.total(*[row[index] for index in self._engagement])
+        for field, index in self._links:
+            setattr(post, field, identifier(row[index]))
+
+    def _place(self, post: Post, row: list[Any], written_id: object) -> None:
+        """Name the post's network, so that another export of the same post is known as a duplicate."""
+        if self._network is not None and (source := _source_name(values.string(row[self._network]))):
+            # In X's own exports "source" is the app that the post was sent from.
+            if source in NETWORKS or not self._is_x:
+                post.source = source
+        if self._url is None:
+            return
+        post.url = values.name(row[self._url])
+        link = _X_LINK.match(post.url or "")
+        # Any other link may be that of the post which the row answers.
+        if link and (self._is_brandwatch or post.id == link[1] or _is_rounded(written_id, link[1])):
+            post.id = link[1]
+            post.source = self._source if self._context.options.source else "x"
+
+    def _derived_id(self, post: Post, written: object) -> str:
+        """From what a re-saving or a new setting leaves alone: Excel drops seconds and changes line ends."""
+        time = post.created_at if self._zone is UTC else self._context.time(written, UTC)
+        content = f"{time and time // 60_000}\0{post.author}\0{post.url}\0{post.thread}\0{post.text}"
+        content = unicodedata.normalize("NFC", " ".join(content.split()))
+        fingerprint = xxhash.xxh3_128_intdigest(content.encode(errors="surrogatepass"))
+        return f"row-{fingerprint >> 48:020x}-{self._context.serial(fingerprint >> 65)}"
+
+
+@lru_cache(maxsize=256)
+def _source_name(written: str | None) -> str:
+    source = "-".join((written or "")[:64].lower().split())
+    network = source.removesuffix(".com")
+    return "x" if network == "twitter" else network if network in NETWORKS else source
+
+
+def _with_clock(day: object, clock: object) -> object:
+    """Join a date column and a time column."""
+    date = str(day).removesuffix(" 00:00:00")
+    return f"{date} {clock}" if day and ":" not in date and _CLOCK.match(str(clock).strip()) else day
+
+
+def _account(account: Document, followers: object) -> tuple[object, object]:
+    columns = _account_columns(tuple(account))
+    row = [*account.values(), followers]
+    return row[columns["author"]] if "author" in columns else None, row[columns.get("followers", -1)]
+
+
+@lru_cache(maxsize=64)
+def _account_columns(keys: tuple[str, ...]) -> dict[str, int]:
+    return find_columns(keys, {})
+
+
+def _is_rounded(written: object, digits: str) -> bool:
+    if not written or identifier(written):
+        return False
+    try:
+        return abs(float(str(written).replace(",", ".")) / float(digits) - 1) < 1e-4
+    except (ValueError, ZeroDivisionError):
+        return False

@@ -1,0 +1,133 @@
+"""Whatever a record holds, to the values that a post may hold."""
+
+import html
+import re
+import unicodedata
+from typing import Any
+
+from brandpulse.stream.formats.limits import MAX_COUNT, MAX_NAME, MAX_TEXT, BadRecordError
+
+Document = dict[str, Any]
+
+# html.unescape alone would also turn the "&copy=1" of a link into "©=1".
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,8});")
+_GROUPED = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+(?=$|[.,]0{1,2}$)")
+_ABBREVIATED = re.compile(r"(\d{1,4}(?:[.,]\d\d?)?) ?([kmb])", re.IGNORECASE)
+_ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?(?:[eE]\+\d\d)|\d[.,]\d+[eE]\d\d")
+_DECORATED_ID = re.compile(r"""(\d+)\.0+|'(\d+)'?|="(\d+)"|ID:(\d+)""")
+_BLANKS = frozenset(("", "-", "n/a", "#n/a", "na", "nan", "none", "null"))
+_NO_LANGUAGE = frozenset(("und", "unk", "un", "zxx", "art", "qam", "qct", "qht", "qme", "qst", "na", "nan"))
+_LANGUAGE_NAMES = {
+    "english": "en",
+    "vietnamese": "vi",
+    "tiếng việt": "vi",
+    "eng": "en",
+    "vie": "vi",
+    "vn": "vi",
+}
+_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_].*)?")
+
+
+def dig(value: Any, *path: str | int) -> Any:
+    """What lies at `path`, or None if anything on the way is missing or of another type."""
+    for step in path:
+        if type(value) is dict:
+            value = value.get(step)
+        elif type(value) is list and isinstance(step, int) and step < len(value):
+            value = value[step]
+        else:
+            return None
+    return value
+
+
+def flattened(document: Document, paths: list[str]) -> Document:
+    """The document with a key added for each dotted path that leads to a value."""
+    if not paths:
+        return document
+    found = {path: value for path in paths if (value := dig(document, *path.split("."))) is not None}
+    return found | document
+
+
+def objects(value: object) -> list[Document]:
+    """The objects in a list, or the one object that is there."""
+    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+
+
+def string(value: object) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def unescape(text: str) -> str:
+    return _ENTITY.sub(lambda match: html.unescape(match[0]), text) if "&" in text else text
+
+
+def checked_text(text: str) -> str:
+    if len(text) > MAX_TEXT:
+        raise BadRecordError(f"the text has {len(text):,} characters, over the limit of {MAX_TEXT:,}")
+    return text
+
+
+def name(value: object) -> str | None:
+    """An author, a link or another short string."""
+    if isinstance(value, str):
+        return value.strip()[:MAX_NAME] or None
+    return identifier(value)
+
+
+def identifier(value: object) -> str | None:
+    """An id as a string. One that lost digits in a float, as 1.7E+18 did, identifies nothing."""
+    if isinstance(value, str):
+        if len(value) > MAX_NAME:
+            raise BadRecordError(f"an id has {len(value):,} characters, over the limit of {MAX_NAME:,}")
+        if value.isdigit():
+            return value
+        value = value.strip()
+        if value.lower() in _BLANKS or _ROUNDED_ID.fullmatch(value):
+            return None
+        match = _DECORATED_ID.fullmatch(value)
+        return match[match.lastindex or 0] if match else value
+    if type(value) is int:
+        return identifier(str(value))
+    if isinstance(value, float) and abs(value) < 1e15:
+        return str(int(value) if value.is_integer() else value)
+    return None
+
+
+def count(value: object) -> int | None:
+    """A number of followers or likes. What is not one, such as n/a or #REF!, is unknown."""
+    if isinstance(value, str):
+        if not value or len(value) > 30:
+            return None
+        value = int(value) if value.isdecimal() else _written_number(value)
+    if (type(value) is int or type(value) is float) and 0 <= value <= MAX_COUNT:
+        return round(value)
+    return None
+
+
+def total(*values: object) -> int | None:
+    known = [number for number in map(count, values) if number is not None]
+    return min(sum(known), MAX_COUNT) if known else None
+
+
+def language(value: object) -> str | None:
+    """A lower-case code with no region. The networks' codes for "cannot tell" are None."""
+    if not isinstance(value, str):
+        return None
+    if value in ("en", "vi"):
+        return value
+    value = value.strip().lower()
+    match = _LANGUAGE_TAG.fullmatch(_LANGUAGE_NAMES.get(value, value))
+    return match[1] if match and match[1] not in _NO_LANGUAGE else None
+
+
+def _written_number(text: str) -> float | None:
+    text = unicodedata.normalize("NFKC", text).strip()
+    # A count is whole, so 1.234 and 1,234 both mean 1234.
+    if match := _GROUPED.match(text):
+        return float(re.sub(r"\D", "", match[0]))
+    if match := _ABBREVIATED.fullmatch(text):
+        return float(match[1].replace(",", ".")) * 1000.0 ** ("kmb".index(match[2].casefold()) + 1)
+    try:
+        return float(text.replace(",", "."))
+    except ValueError:
+        return None
