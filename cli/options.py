@@ -24,3 +24,14 @@ ColumnOption = Annotated[
     typer.Option("--column", metavar="FIELD=NAME", help="The column that holds a field, as in text=Body."),
 ]
 JsonOption = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+SourceOption = Annotated[
+    str | None,
+    typer.Option("--source", metavar="NAME", help="Where plain rows came from. Ids are unique within it."),
+]
+DatesOption = Annotated[
+    str | None,
+    typer.Option("--dates", metavar="day-first|month-first", help="How to read a date such as 01/02/2026."),
+]
+EncodingOption = Annotated[
+    str | None, typer.Option("--encoding", metavar="NAME", help="The files' text encoding, such as cp1258.")
+]

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from typing import TYPE_CHECKING
 
 from brandpulse.inference.errors import BrandpulseError
@@ -13,23 +13,26 @@ if TYPE_CHECKING:
     from brandpulse.stream.brands import Brand
     from brandpulse.stream.destination import Destination
     from brandpulse.stream.pipeline import Pipeline
+    from brandpulse.stream.store.connection import Connection
     from brandpulse.stream.store.store import Store
 
 MAX_THREADS = 4
 
 
-@contextmanager
-def open_store(settings: "Settings") -> Iterator["Store"]:
+def open_redis(settings: "Settings") -> AbstractContextManager["Connection"]:
     from brandpulse.stream.store.connection import Connection
     from brandpulse.stream.store.private import private_redis
+
+    if settings.redis:
+        return closing(Connection(settings.redis.get_secret_value()))
+    return private_redis(settings.data_dir)
+
+
+@contextmanager
+def open_store(settings: "Settings") -> Iterator["Store"]:
     from brandpulse.stream.store.store import Store
 
-    redis = settings.redis
-    with (
-        closing(Connection(redis.get_secret_value()))
-        if redis
-        else private_redis(settings.data_dir) as connection
-    ):
+    with open_redis(settings) as connection:
         yield Store(connection, settings.text_days)
 
 

@@ -1,8 +1,8 @@
 """Changes that a user makes to stored posts. Each is atomic for a post, and safe to run again."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 
-import numpy as np
 from msgspec.structs import replace
 
 from brandpulse.inference.sentiment import LABELS, Label, Scorer
@@ -86,7 +86,7 @@ def find_author(store: Store, name: str, source: str | None = None) -> int:
 
 
 def rescore(store: Store, scorer: Scorer) -> Iterator[int]:
-    """Label again every post whose text is still kept, yielding how many each step did. Corrections stay."""
+    """Label again every post whose text is still kept, yielding the running number. Corrections stay."""
     brands = store.brands()
     matcher, brand_ids = Matcher(brands), {rows.name_code(brand.id): brand.id for brand in brands}
 
@@ -107,7 +107,8 @@ def rescore(store: Store, scorer: Scorer) -> Iterator[int]:
             change.amend(arrival.key, [_relabelled(m, verdicts[m.brand]) for m in stored[arrival.key]])
 
     mentions = store.mirror().mentions
-    return _rewrite(store, np.unique(mentions["post"][mentions["flags"] > 0]).tolist(), relabel)
+    posts = dict.fromkeys(mentions["post"][mentions["flags"] > 0].tolist())
+    return accumulate(_rewrite(store, list(posts), relabel))
 
 
 def _relabelled(mention: Mention, verdict: Verdict) -> Mention:

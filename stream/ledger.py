@@ -26,3 +26,19 @@ class Ledger(msgspec.Struct):
     def balance(self) -> dict[str, int]:
         outcomes = ("read", "counted", "duplicate", "unmatched", "notices", "rejected")
         return {outcome: getattr(self, outcome) for outcome in outcomes}
+
+    def __str__(self) -> str:
+        read, *outcomes = (f"{count:,} {outcome}" for outcome, count in self.balance().items())
+        return f"{read} = {' + '.join(outcomes)}"
+
+    def remarks(self) -> list[str]:
+        remarks = [
+            (self.undated, "Posts with no time, filed now: {:,}."),
+            (self.rejected, "Records rejected: {:,}. `brandpulse rejected list` gives each with its reason."),
+            (
+                self.differing,
+                "Duplicate ids with other text than the stored post: {:,}. If these are different posts, "
+                "replay their file with its own --source NAME.",
+            ),
+        ]
+        return [remark.format(count) for count, remark in remarks if count]

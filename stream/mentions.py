@@ -1,8 +1,10 @@
 """From where a post names its brands to the passages that a model judges."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from itertools import chain
 
 from brandpulse.inference.sentiment import Passage, Span
+from brandpulse.stream.matcher import merged_spans
 from brandpulse.stream.post import Post
 
 
@@ -11,23 +13,13 @@ def brand_passages(post: Post, found: Mapping[str, Sequence[Span]]) -> list[Pass
     if len(found) == 1:
         [spans] = found.values()
         return [Passage(post.text, spans, (), post.language)]
-    everywhere = _merged(found.values())
+    everywhere = merged_spans(chain(*found.values()))
     return [Passage(post.text, spans, _outside(everywhere, spans), post.language) for spans in found.values()]
 
 
 def whole_passage(post: Post, found: Mapping[str, Sequence[Span]]) -> Passage:
     """The post as a whole, with every tracked name hidden."""
-    return Passage(post.text, (), _merged(found.values()), post.language)
-
-
-def _merged(groups: Iterable[Sequence[Span]]) -> list[Span]:
-    merged: list[Span] = []
-    for start, end in sorted(span for spans in groups for span in spans):
-        if merged and start < merged[-1][1]:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
-    return merged
+    return Passage(post.text, (), merged_spans(chain(*found.values())), post.language)
 
 
 def _outside(spans: list[Span], target: Sequence[Span]) -> list[Span]:

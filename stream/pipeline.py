@@ -37,7 +37,7 @@ class Plan(msgspec.Struct):
 
 
 class Pipeline:
-    """Waits for Redis and Triton when they are down, and raises `StoppedError` once `patience.stop` is set."""
+    """Waits for a service that is down, until `patience.stop` makes it raise `StoppedError`."""
 
     def __init__(self, brands: Sequence[Brand], scorer: Scorer, store: Store) -> None:
         self.store = store

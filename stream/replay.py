@@ -1,5 +1,6 @@
 """Feeds a recording to a destination, at full speed or at its own pace."""
 
+import logging
 import pickle
 import sqlite3
 import time
@@ -9,16 +10,20 @@ from contextlib import closing
 from brandpulse.stream.destination import Destination
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.filing import filing_time
-from brandpulse.stream.post import Item, Post, now_ms
+from brandpulse.stream.post import Item, Post, Rejection, now_ms
 
 BATCH_SIZE = 2048
 # Paced posts that fall due within this long of each other go in one batch.
 TICK_SECONDS = 0.05
+REJECTIONS_NAMED = 10
+
+log = logging.getLogger(__name__)
 
 
 def replay(items: Iterable[Item], destination: Destination, speed: float | None = None) -> Iterator[int]:
     """Yields the running number of items sent. What was read before an unreadable file is still counted."""
     sent = 0
+    items = _naming_rejections(items)
     try:
         for batch in _batches(items) if speed is None else _paced_batches(items, speed):
             destination.send(batch)
@@ -32,9 +37,32 @@ def replay(items: Iterable[Item], destination: Destination, speed: float | None 
     destination.flush()
 
 
+def catch_up(destination: Destination, sent: int, stall_seconds: float | None) -> Iterator[int]:
+    """Yields how many items the workers have taken, until they have all, or have stalled for so long."""
+    taken, progressed_at = -1, time.monotonic()
+    while (read := destination.ledger().read) < sent:
+        if read != taken:
+            taken, progressed_at = read, time.monotonic()
+            yield taken
+        elif stall_seconds is not None and time.monotonic() - progressed_at > stall_seconds:
+            raise BrandpulseError(
+                f"{sent - taken:,} records are safe in Kafka, but no worker has taken one for "
+                f"{stall_seconds:g} seconds. Start `brandpulse worker` with the same kafka and redis settings"
+            )
+        time.sleep(TICK_SECONDS)
+
+
 class _UnreadableError(Exception):
     def __init__(self, cause: BrandpulseError) -> None:
         self.cause = cause
+
+
+def _naming_rejections(items: Iterable[Item]) -> Iterator[Item]:
+    named = 0
+    for item in items:
+        if isinstance(item, Rejection) and (named := named + 1) <= REJECTIONS_NAMED:
+            log.warning("Rejected %s: %s", item.position, item.reason)
+        yield item
 
 
 def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:

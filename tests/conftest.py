@@ -4,10 +4,11 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from brandpulse.inference.scorer import load_scorer
+from brandpulse.stream.pipeline import Pipeline
 from brandpulse.stream.store.private import private_redis
 from brandpulse.stream.store.store import Store
 from tests.stack.fixtures import broker, kafka, start_triton  # noqa: F401
-from tests.support import Command
+from tests.support import ACME, GLOBEX, Command
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -47,3 +48,9 @@ def scorer():
 def brandpulse(tmp_path):
     with closing(Command(tmp_path)) as command:
         yield command
+
+
+@pytest.fixture
+def pipeline(store, scorer):
+    """Tracks Acme and Globex."""
+    return Pipeline([ACME, GLOBEX], scorer, store)

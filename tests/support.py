@@ -6,11 +6,14 @@ from pathlib import Path
 
 import pytest
 
+from brandpulse.stream.brands import Brand
 from brandpulse.stream.post import Post
+from brandpulse.stream.store import rows
 from brandpulse.stream.store.writer import Receipt
 
 ROOT = Path(__file__).parent.parent
 MARCH_2026 = 1_772_323_200_000
+ACME, GLOBEX = Brand.from_name("Acme"), Brand.from_name("Globex")
 
 
 def missing(reason):
@@ -28,6 +31,18 @@ def post(id, text, **fields):
 
 def process(pipeline, *items):
     return pipeline.process(items, Receipt("test"))
+
+
+def stored_mentions(store):
+    """Every mention's row and its post, by post id and brand id. The text must not have expired."""
+    table = store.mirror().mentions
+    columns = [table[field].tolist() for field in rows.Mention.__struct_fields__]
+    mentions = [mention for mention in map(rows.Mention, *columns) if mention.flags & rows.PRESENT]
+    posts = store.posts((m.text_block, m.text_start, m.text_length) for m in mentions)
+    brands = {rows.name_code(brand.id): brand.id for brand in store.brands()}
+    found = {(post.id, brands[m.brand]): (m, post) for m, post in zip(mentions, posts, strict=True)}
+    assert len(found) == len(mentions)
+    return found
 
 
 class Command:

@@ -3,6 +3,7 @@ local expected, plan = ARGV[4], cmsgpack.unpack(ARGV[5])
 local written, authors, appended, patches, tags, text = unpack(ARGV, 6, 11)
 local FIRST_REJECTION = 12
 
+if redis.call('EXISTS', PAUSE) == 1 then return 'paused' end
 local behind, arrived = false, #plan.cursors > 0
 for _, cursor in ipairs(plan.cursors) do
   local name, before, after = unpack(cursor)

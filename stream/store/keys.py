@@ -3,7 +3,8 @@
 FORMAT_VERSION = 1
 PREFIX = "brandpulse:"
 
-# Hash: `format`, each table's length in bytes, the spam list's version, and `erased` once text was wiped.
+# Hash: `format`, the number of `batches`, each table's length in bytes, the `spam` list's version, and the
+# marks `erased` (wiped text may still be on disk) and `restoring`.
 META = f"{PREFIX}meta"
 # Hash: post key to its first row, row count and revision.
 POSTS = f"{PREFIX}posts"
@@ -20,6 +21,8 @@ SPAM_AUTHORS = f"{PREFIX}spam-authors"
 CURSORS = f"{PREFIX}cursors"
 # Sorted set of rejection ids, by the time they expire.
 REJECTIONS = f"{PREFIX}rejections"
+# No batch is applied while a backup holds this lease.
+WRITES_LEASE = "writes"
 
 
 def counts(brand: int) -> str:

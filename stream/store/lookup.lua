@@ -1,5 +1,5 @@
 -- What is stored for a batch's posts. commit.lua is appended to this, to check that it still holds.
-local META, POSTS, PAGE_VERSIONS, NAMES, AUTHORS, CURSORS, REJECTIONS, PAGE = unpack(KEYS)
+local META, POSTS, PAGE_VERSIONS, NAMES, AUTHORS, CURSORS, REJECTIONS, PAUSE, PAGE = unpack(KEYS)
 local PAGE_BYTES, ROW_BYTES, looked_up = tonumber(ARGV[1]), tonumber(ARGV[2]), ARGV[3]
 local ENTRY = '<I4I2i8' -- first row, row count, revision
 local CHUNK = 4000 -- unpack fails near 8,000 values

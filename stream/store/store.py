@@ -110,7 +110,11 @@ class Store:
         return bool(self.connection.call("EVAL", _LEASE, 1, keys.lease(name), self._holder, milliseconds))
 
     def _check_format(self) -> None:
-        version = self.connection.call("HGET", keys.META, "format")
+        version, restoring = self.connection.call("HMGET", keys.META, "format", "restoring")
+        if restoring:
+            raise BrandpulseError(
+                "this store is only partly restored: let `store restore` end, or run it again"
+            )
         if version is None:
             self.connection.call("HSETNX", keys.META, "format", keys.FORMAT_VERSION)
         else:

@@ -11,7 +11,7 @@ from typing import Any
 
 import msgspec
 
-from brandpulse.stream.errors import CursorMovedError
+from brandpulse.stream.errors import CursorMovedError, UnavailableError
 from brandpulse.stream.ledger import Ledger
 from brandpulse.stream.post import now_ms
 from brandpulse.stream.store import keys, rows
@@ -26,7 +26,7 @@ _LOOKUP = f"{_PRELUDE}return look_up()"
 _COMMIT = _PRELUDE + files(__package__).joinpath("commit.lua").read_text()
 _SCRIPT_KEYS = (
     *(keys.META, keys.POSTS, keys.PAGE_VERSIONS, keys.NAMES),
-    *(keys.AUTHORS, keys.CURSORS, keys.REJECTIONS, keys.PAGE),
+    *(keys.AUTHORS, keys.CURSORS, keys.REJECTIONS, keys.lease(keys.WRITES_LEASE), keys.PAGE),
 )
 _KEY_AND_ENTRY = struct.Struct("<QIHq")
 
@@ -75,6 +75,8 @@ class Writer:
             bytes(change.text),
             *map(msgspec.msgpack.encode, change.rejections),
         )
+        if outcome == b"paused":
+            raise UnavailableError("the store takes no writes until its backup is done")
         if outcome == b"moved":
             raise CursorMovedError(
                 f"Redis at {self._connection.address} has lost writes that it had confirmed. "

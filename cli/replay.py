@@ -1,0 +1,112 @@
+"""`brandpulse replay`."""
+
+import json
+import math
+import threading
+from contextlib import ExitStack, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from brandpulse.cli.options import (
+    BrandOption,
+    ColumnOption,
+    ConfigOption,
+    DatesOption,
+    EncodingOption,
+    JsonOption,
+    ModelOption,
+    SourceOption,
+)
+
+if TYPE_CHECKING:
+    from brandpulse.stream.brands import Brand
+    from brandpulse.stream.ledger import Ledger
+    from brandpulse.stream.store.store import Store
+
+STALL_SECONDS = 30
+
+
+def replay(
+    files: Annotated[list[Path], typer.Argument(help="Recordings or folders of them. - is standard input.")],
+    config: ConfigOption = None,
+    brand: BrandOption = None,
+    model: ModelOption = None,
+    speed: Annotated[
+        str, typer.Option(metavar="max|N", help="Keep the recording's own pace, N times faster.")
+    ] = "max",
+    serve: Annotated[bool, typer.Option("--serve", help="Serve the live page, until Ctrl-C.")] = False,
+    wait: Annotated[
+        bool | None,
+        typer.Option(
+            help="With Kafka: wait for the workers however long they take, or not at all.",
+            show_default=f"wait until they stall for {STALL_SECONDS} s",
+        ),
+    ] = None,
+    as_json: JsonOption = False,
+    column: ColumnOption = None,
+    source: SourceOption = None,
+    dates: DatesOption = None,
+    encoding: EncodingOption = None,
+) -> None:
+    """Replay recordings through the pipeline, and print the summary."""
+    from brandpulse.cli.progress import show_progress
+    from brandpulse.cli.services import brands_to_show, open_destination, open_store
+    from brandpulse.cli.settings import load_settings
+    from brandpulse.stream import replay as replaying
+    from brandpulse.stream.formats.files import read_items
+    from brandpulse.stream.formats.options import ReadOptions
+
+    pace = _parse_speed(speed)
+    settings = load_settings(config, brand, model)
+    options = ReadOptions.from_flags(
+        column, source=source, dates=dates, encoding=encoding, zone=settings.timezone
+    )
+    items = read_items(files, options)
+    with open_store(settings) as store, ExitStack() as server:
+        with open_destination(settings, store) as destination:
+            if serve:
+                from brandpulse.cli.serve import open_insights, serving
+
+                url = server.enter_context(serving(settings, open_insights(settings, store)))
+                typer.echo(f"The live page is at {url}", err=True)
+            sent = show_progress("Replaying", replaying.replay(items, destination, pace))
+            if wait is False and settings.kafka:
+                typer.echo(f"{sent:,} records are in Kafka. The summary shows those done so far.", err=True)
+            else:
+                taken = replaying.catch_up(destination, sent, None if wait else STALL_SECONDS)
+                show_progress("Waiting for the workers", taken, sent)
+            ledger = destination.ledger()
+        _print_summary(ledger, brands_to_show(settings, store), store, as_json)
+        if serve:
+            typer.echo(f"Still serving {url}. Press Ctrl-C to stop.", err=True)
+            with suppress(KeyboardInterrupt):
+                threading.Event().wait()
+
+
+def _parse_speed(text: str) -> float | None:
+    if text.lower() == "max":
+        return None
+    with suppress(ValueError):
+        if 0 < (speed := float(text.removesuffix("x"))) < math.inf:
+            return speed
+    raise typer.BadParameter(f"{text!r} is neither max nor a number above 0", param_hint="--speed")
+
+
+def _print_summary(ledger: "Ledger", brands: list["Brand"], store: "Store", as_json: bool) -> None:
+    from rich.console import Console
+
+    from brandpulse.dashboards.metrics.summary import summarise
+    from brandpulse.dashboards.reports.terminal import brand_table
+
+    summaries = {brand.id: summarise(store.totals(brand.id)) for brand in brands}
+    if as_json:
+        typer.echo(
+            json.dumps({"ledger": ledger.balance(), "brands": summaries}, ensure_ascii=False, indent=2)
+        )
+    else:
+        Console().print(brand_table(brands, summaries))
+        typer.echo(ledger)
+    for remark in ledger.remarks():
+        typer.echo(remark, err=as_json)
