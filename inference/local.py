@@ -1,6 +1,7 @@
 """Runs a bundle in this process, with ONNX Runtime."""
 
 from collections.abc import Mapping, Sequence
+from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
@@ -49,8 +50,10 @@ class LocalModels:
     def __init__(self, bundles: Mapping[str, Bundle]) -> None:
         self._bundles = bundles
         self._loaded: dict[str, LocalClassifier] = {}
+        self._loading = Lock()
 
     def classify(self, language: str, passages: Sequence[Passage]) -> NDArray[np.float32]:
-        if language not in self._loaded:
-            self._loaded[language] = LocalClassifier(self._bundles[language])
+        with self._loading:
+            if language not in self._loaded:
+                self._loaded[language] = LocalClassifier(self._bundles[language])
         return self._loaded[language].classify(passages)

@@ -52,4 +52,5 @@ class Scorer(Protocol):
         """Block until every passage is judged, each independently of the others.
 
         Raises `UnavailableError` when a model server cannot be reached. It never retries.
+        Several threads may call it at once.
         """
