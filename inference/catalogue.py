@@ -1,6 +1,7 @@
 """What a model's name or folder stands for: one bundle for each language."""
 
 from pathlib import Path
+from typing import NamedTuple
 
 from brandpulse.inference.bundle import MANIFEST_FILE, Bundle
 from brandpulse.inference.errors import BrandpulseError
@@ -44,3 +45,31 @@ def serving_bundles(model: str) -> dict[str, Bundle]:
     for manifest in sorted(BUNDLED_FOLDER.glob(f"{DEFAULT_MODEL}/*/{MANIFEST_FILE}")):
         bundles.setdefault(manifest.parent.name, Bundle(manifest.parent))
     return bundles
+
+
+class Entry(NamedTuple):
+    model: str
+    language: str
+    architecture: str
+    labels: tuple[str, ...]
+    bytes: int
+    folder: str
+    in_use: bool
+
+
+def listing(model: str) -> list[Entry]:
+    """Every bundle of the bundled models and of `model`, and whether `model` scores with it."""
+    in_use = {bundle.folder for bundle in serving_bundles(model).values()}
+    return [
+        Entry(
+            model=name,
+            language=language,
+            architecture=bundle.manifest.architecture,
+            labels=bundle.manifest.labels,
+            bytes=sum(file.stat().st_size for file in bundle.files),
+            folder=str(bundle.folder),
+            in_use=bundle.folder in in_use,
+        )
+        for name in dict.fromkeys([*bundled_names(), model])
+        for language, bundle in own_bundles(name).items()
+    ]

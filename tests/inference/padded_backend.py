@@ -1,4 +1,4 @@
-"""Serves a repository written for the onnxruntime backend, which the tests' Triton lacks, on the Python one."""
+"""Serves a repository written for the onnxruntime backend, which the Triton under test lacks."""
 
 from pathlib import Path
 

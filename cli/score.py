@@ -1,0 +1,52 @@
+"""`brandpulse score`."""
+
+import os
+import select
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from brandpulse.cli.options import (
+    BrandOption,
+    ColumnOption,
+    ConfigOption,
+    DatesOption,
+    EncodingOption,
+    ModelOption,
+    SourceOption,
+)
+
+
+def score(
+    files: Annotated[list[Path], typer.Argument(help="Posts, in any format. - is standard input.")],
+    model: ModelOption = None,
+    config: ConfigOption = None,
+    brand: BrandOption = None,
+    column: ColumnOption = None,
+    source: SourceOption = None,
+    dates: DatesOption = None,
+    encoding: EncodingOption = None,
+) -> None:
+    """Print each post's sentiment as a line of JSON, in order, and store nothing."""
+    import msgspec
+
+    from brandpulse.cli.services import open_scorer
+    from brandpulse.cli.settings import load_settings
+    from brandpulse.stream.formats.files import read_items
+    from brandpulse.stream.formats.options import ReadOptions
+    from brandpulse.stream.matcher import Matcher
+    from brandpulse.stream.scoring import judge_posts, post_batches
+
+    settings = load_settings(config, brand, model)
+    options = ReadOptions.from_flags(
+        column, source=source, dates=dates, encoding=encoding, zone=settings.timezone
+    )
+    items = read_items(files, options)
+    matcher, scorer, encoder = Matcher(settings.tracked), open_scorer(settings), msgspec.json.Encoder()
+    # Only POSIX can ask a pipe whether its next line has come.
+    piped = files[-1] == Path("-") and os.name == "posix"
+    for posts in post_batches(items, lambda: piped and not select.select([sys.stdin], [], [], 0)[0]):
+        sys.stdout.buffer.write(encoder.encode_lines(judge_posts(posts, matcher, scorer)))
+        sys.stdout.buffer.flush()
