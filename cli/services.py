@@ -43,9 +43,14 @@ def open_scorer(settings: "Settings") -> "Scorer":
 
 
 def open_pipeline(settings: "Settings", store: "Store") -> "Pipeline":
+    """Raises `UnavailableError` if a service is down now. Once open, the pipeline waits for them."""
+    from brandpulse.inference.sentiment import Passage
     from brandpulse.stream.pipeline import Pipeline
 
-    return Pipeline(brands_to_track(settings), open_scorer(settings), store)
+    brands, scorer = brands_to_track(settings), open_scorer(settings)
+    if settings.triton:
+        scorer.score([Passage("Is the server there?")])
+    return Pipeline(brands, scorer, store)
 
 
 @contextmanager
