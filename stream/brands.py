@@ -36,6 +36,5 @@ class Brand:
         try:
             return parse(self.query)
         except QueryError as error:
-            raise BrandpulseError(
-                f'The query of the brand "{self.id}" is wrong {error}.\n{error.pointer(self.query)}'
-            ) from None
+            owner = self.id and f' of the brand "{self.id}"'
+            raise BrandpulseError(f"the query{owner} is wrong {error}\n{error.pointer(self.query)}") from None

@@ -11,7 +11,7 @@ from brandpulse.stream.post import Post
 from brandpulse.stream.query.finder import Finder
 from brandpulse.stream.query.rule import Evidence, Rule
 from brandpulse.stream.query.terms import Term
-from brandpulse.stream.query.tree import Author, Or, Query, leaves, plain_handle
+from brandpulse.stream.query.tree import Author, Query, either_of, leaves, plain_handle
 
 if TYPE_CHECKING:
     from brandpulse.inference.language.detector import LanguageDetector
@@ -40,7 +40,8 @@ class Matcher:
             for claim in brand.claims:
                 self._claims[claim].append(brand.id)
             if query := brand.parsed_query():
-                self._add(brand, query)
+                for part in either_of(query):
+                    self._add(brand, part)
         self._watches_authors = any(isinstance(trigger, Author) for trigger in self._rules)
         self._finder = Finder([*self._enough, *self._asked.difference(self._enough)], self._interpret)
 
@@ -60,10 +61,6 @@ class Matcher:
         return mentions
 
     def _add(self, brand: Brand, query: Query) -> None:
-        if isinstance(query, Or):
-            for operand in query.operands:
-                self._add(brand, operand)
-            return
         rule = Rule(brand.id, brand.name, query)
         if isinstance(query, Term):
             self._enough[query].append(rule)

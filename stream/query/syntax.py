@@ -8,7 +8,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 from brandpulse.inference.language.codes import language_code
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.query.terms import Term
-from brandpulse.stream.query.tree import And, Author, Language, Near, Not, Or, Query, plain_handle
+from brandpulse.stream.query.tree import And, Author, Language, Near, Not, Or, Query, either_of, plain_handle
 
 MAX_LENGTH = 20_000
 MAX_DEPTH = 32
@@ -80,10 +80,6 @@ def _term(token: Token, text: str) -> Term:
     return term
 
 
-def _is_terms(query: Query) -> bool:
-    return isinstance(query, Term) or (isinstance(query, Or) and all(map(_is_terms, query.operands)))
-
-
 @v_args(inline=True)
 class _Builder(Transformer[Token, Query]):
     def any(self, *operands: Query) -> Query:
@@ -103,7 +99,7 @@ class _Builder(Transformer[Token, Query]):
             )
         if more:
             raise _fault(more[0], "NEAR cannot be chained; write (a NEAR/3 b) AND (b NEAR/3 c)")
-        if not (_is_terms(left) and _is_terms(right)):
+        if not all(isinstance(part, Term) for part in either_of(Or((left, right)))):
             raise _fault(operator, "each side of NEAR must be a term, or terms joined by OR in brackets")
         return Near((left, right), int(distance[1]))
 

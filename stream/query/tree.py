@@ -54,5 +54,14 @@ def leaves(query: Query, *, negated: bool = True) -> Iterator[Leaf]:
         yield from leaves(query.operand)
 
 
+def either_of(query: Query) -> Iterator[Query]:
+    """The parts of which any one is enough, however its ORs are bracketed."""
+    if isinstance(query, Or):
+        for operand in query.operands:
+            yield from either_of(operand)
+    else:
+        yield query
+
+
 def plain_handle(author: str) -> str:
     return author.strip().removeprefix("@").casefold()

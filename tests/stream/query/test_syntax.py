@@ -56,7 +56,7 @@ def test_a_brand_points_at_the_fault_in_its_query():
     with pytest.raises(BrandpulseError) as raised:
         Brand("acme", "Acme", "acme AND (late")
     assert str(raised.value).splitlines() == [
-        'The query of the brand "acme" is wrong at position 10: this bracket is never closed.',
+        'the query of the brand "acme" is wrong at position 10: this bracket is never closed',
         "  acme AND (late",
         "           ^",
     ]
