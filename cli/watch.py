@@ -86,7 +86,9 @@ def x(
     daily_cap: Annotated[int, typer.Option(min=1, help="The most posts to pay for in a UTC day.")] = 1000,
     rule: Annotated[
         list[str] | None,
-        typer.Option(help="A stream rule in X's syntax, in place of the brands'. Repeatable."),
+        typer.Option(
+            metavar="TEXT", help="A stream rule in X's syntax, in place of the brands'. Repeatable."
+        ),
     ] = None,
     show_rules: Annotated[
         bool, typer.Option("--show-rules", help="Print the rules and send nothing.")

@@ -12,17 +12,12 @@ from numpy.typing import NDArray
 
 from brandpulse.stream.query.hashtags import HASHTAG, HashtagReader
 from brandpulse.stream.query.letters import ENDS, code_points, skeleton
-from brandpulse.stream.query.terms import SIGNS, Term
+from brandpulse.stream.query.terms import ADDRESSES, SIGNS, Term
 
 Meaning = TypeVar("Meaning")
 
 # No phrase may have this between its words, so none runs from one text into the next.
 _BETWEEN_TEXTS = "\0"
-# Links, and the hosts of mail addresses. Each starts with a literal, which is found far faster than a choice.
-_ADDRESSES = (
-    re.compile(r"://[^\s\0]+"),
-    re.compile(r"@(?<=[A-Za-z0-9]@)[a-z0-9-]+(?:\.[a-z]{2,})+"),
-)
 _WORD_END = re.compile(b"[%c-\xff]" % ENDS)
 _SPELLINGS_REMEMBERED = 1 << 15
 
@@ -47,7 +42,7 @@ class Finder(Generic[Meaning]):
         lengths = np.fromiter(map(len, texts), np.intp, len(texts)) + 1
         offsets = np.cumsum(lengths) - lengths + 1
         points = code_points(joined).copy()
-        for address in _ADDRESSES:
+        for address in ADDRESSES:
             for found in address.finditer(joined):
                 points[found.start() : found.end()] = 0
 

@@ -21,7 +21,7 @@ _MARK = 63
 
 _UNSPACED_SCRIPTS = ("CJK", "HIRAGANA", "KATAKANA", "HANGUL", "THAI", "LAO", "KHMER")
 # Unicode gives đ no decomposition, and keyboards often put the Icelandic ð in its place.
-STROKED_D = "đð"
+_STROKED_D = "đð"
 LEGAL_SIGNS = "©®℠™"
 
 _codes = np.zeros(0x110000, np.uint8)
@@ -35,19 +35,19 @@ def is_mark(character: str) -> bool:
 @lru_cache(maxsize=1 << 14)
 def bare(character: str) -> str:
     """The letter in lower case with no accent, or "" for what is not one. An emoji counts as a letter."""
-    if is_mark(character) or character in LEGAL_SIGNS:
+    if is_mark(character) or character in LEGAL_SIGNS + "ʼ":
         return ""
     if not (character.isalnum() or character == "_" or unicodedata.category(character) == "So"):
         return ""
-    letter = unicodedata.normalize("NFKD", character)[0].casefold()[0]
-    return "d" if letter in STROKED_D else letter
+    letter = next(filter(str.isalnum, unicodedata.normalize("NFKD", character)), character).casefold()[0]
+    return "d" if letter in _STROKED_D else letter
 
 
 def bare_letters(text: str) -> str:
     return "".join(map(bare, text))
 
 
-def stands_alone(letter: str) -> bool:
+def _stands_alone(letter: str) -> bool:
     """Emoji, and the letters of scripts that put no space around a name, are each a word."""
     return unicodedata.category(letter) == "So" or unicodedata.name(letter, "").startswith(_UNSPACED_SCRIPTS)
 
@@ -56,7 +56,7 @@ def _code(character: str) -> int:
     letter = bare(character)
     if not letter:
         return _MARK if is_mark(character) else _GAP
-    shared = _SOLO if stands_alone(letter) else _OTHER
+    shared = _SOLO if _stands_alone(letter) else _OTHER
     return _LATIN.get(letter) or shared[ord(letter) % len(shared)]
 
 

@@ -7,7 +7,7 @@ from lark import Lark, Token, Transformer, UnexpectedCharacters, UnexpectedToken
 
 from brandpulse.inference.language.codes import language_code
 from brandpulse.stream.errors import BrandpulseError
-from brandpulse.stream.query.terms import Term
+from brandpulse.stream.query.terms import ADDRESSES, Term
 from brandpulse.stream.query.tree import And, Author, Language, Near, Not, Or, Query, either_of, plain_handle
 
 MAX_LENGTH = 20_000
@@ -70,6 +70,8 @@ def _fault(token: Token, cause: str) -> QueryError:
 def _term(token: Token, text: str) -> Term:
     if len(text) > MAX_TERM_LENGTH:
         raise _fault(token, f"a term may have at most {MAX_TERM_LENGTH} characters")
+    if any(address.search(text) for address in ADDRESSES):
+        raise _fault(token, "links and mail addresses are not searched; use the name or the bare @handle")
     term = Term.read(text)
     if not term.words:
         raise _fault(token, f"{token} has no letter, digit or emoji to look for")

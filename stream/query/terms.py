@@ -4,17 +4,24 @@ import re
 import unicodedata
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 
 from brandpulse.stream.query.letters import LEGAL_SIGNS, bare, bare_letters, is_mark
 
 SIGNS = "@#$"
+# Links, and the hosts of mail addresses, are not searched. Each pattern starts with a literal, which is
+# found far faster than a choice of them.
+ADDRESSES = (
+    re.compile(r"://[^\s\0]+"),
+    re.compile(r"@(?<=[A-Za-z0-9]@)[a-z0-9-]+(?:\.[a-z]{2,})+"),
+)
 
+_INVISIBLE = "\u00ad\u200b\u200e\u200f\u2060\ufe0f\ufeff"
 _PLAIN = str.maketrans(
-    {"ð": "đ"}
-    | dict.fromkeys("’‘ʼ`´", "'")
+    dict.fromkeys("’‘ʼ`´", "'")
     | dict.fromkeys("‐‑–", "-")
-    | dict.fromkeys(LEGAL_SIGNS + "\ufe0f")
+    | dict.fromkeys(_INVISIBLE)
+    | dict.fromkeys(LEGAL_SIGNS, " ")
 )
 _TONE = "[\u0300\u0301\u0303\u0309\u0323]"
 # Vietnamese has two conventions for the tone of oa, oe and uy: hòa and hoà are one word.
@@ -23,7 +30,8 @@ _TONE_LAST = re.compile(f"(?<=o)([ae])({_TONE})|(?<=u)(y)({_TONE})")
 
 
 def _fold(text: str) -> str:
-    return unicodedata.normalize("NFKD", text.lower().translate(_PLAIN)).casefold()
+    # Not casefold, which turns ß into two letters where the skeleton has one.
+    return unicodedata.normalize("NFKD", text.translate(_PLAIN)).lower().replace("ð", "đ").replace("ς", "σ")
 
 
 @dataclass(frozen=True)
@@ -39,7 +47,7 @@ class Term:
     @classmethod
     def read(cls, text: str) -> "Term":
         """A text with no letter, digit or emoji gives a term with no words."""
-        folded = _fold(text.strip())
+        folded = _fold(text).strip()
         shape = "".join("w" if bare(c) else "m" if is_mark(c) else " " for c in folded)
         places = [word.span() for word in re.finditer("w[wm]*", shape)]
         words = tuple(folded[start:end] for start, end in places)
@@ -78,11 +86,11 @@ def word_spellings(word: str) -> tuple[str, str, str]:
 
     It keeps all of its accents or none: with only some, Cộng would match the common word công.
     """
-    unaccented = bare_letters(word)
+    unaccented = "".join(filterfalse(is_mark, word)).replace("đ", "d")
     return (
         _TONE_LAST.sub(r"\2\1\4\3", word),
         _TONE_FIRST.sub(r"\2\1\4\3", word),
-        unaccented if unaccented.isascii() else word,
+        unaccented if bare_letters(word).isascii() else word,
     )
 
 

@@ -48,8 +48,8 @@ def _packed(brand: Brand, clauses: list[str]) -> list[str]:
     for clause in clauses:
         if len(clause) > MAX_RULE_LENGTH:
             raise BrandpulseError(
-                f'a part of the query of "{brand.id}" makes an X rule of {len(clause):,} characters, and X takes '
-                f"{MAX_RULE_LENGTH:,}: {_ADVICE}"
+                f'a part of the query of "{brand.id}" makes a rule of {len(clause):,} characters, '
+                f"and X takes {MAX_RULE_LENGTH:,}: {_ADVICE}"
             )
         if rules and len(longer := f"{rules[-1]} OR {clause}") <= MAX_RULE_LENGTH:
             rules[-1] = longer

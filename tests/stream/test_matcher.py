@@ -67,6 +67,9 @@ def nfd(text):
         ("@acme", "acme #acme @Acme", ["@Acme"]),
         ("OR", "this or that", ["or"]),
         ("Яндекс", "ЯНДЕКС, яндекса", ["ЯНДЕКС"]),
+        ("Weißbräu", "Weißbräu, weißbrau", ["Weißbräu", "weißbrau"]),
+        ("Virgin America", "Virgin\u200b Americaʼs", ["Virgin\u200b America"]),
+        ("น้ำทิพย์", "ซื้อน้ำทิพย์มา", ["น้ำทิพย์"]),
         ("삼성", nfd("삼성은"), [nfd("삼성")]),
     ],
 )

@@ -36,6 +36,7 @@ from brandpulse.stream.query.syntax import MAX_DEPTH, MAX_LENGTH, QueryError, pa
         ("acme NEAR/101 late", 6, "up to 100"),
         ("a NEAR/1 b NEAR/1 c", 12, "chained"),
         ("(a AND b) NEAR/1 c", 11, "each side"),
+        ("@acme@social.example", 1, "not searched"),
         ("from:acme", 1, "author: or lang:"),
         ("author: acme", 1, "right after"),
         ("acme lang:french", 6, "two-letter"),
