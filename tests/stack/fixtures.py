@@ -1,10 +1,13 @@
 from contextlib import ExitStack
+from itertools import count
 
 import pytest
 
 from tests.stack.install import MissingError
 from tests.stack.servers import Kafka, Triton
 from tests.support import missing
+
+_numbers = count()
 
 
 def available(server, *arguments, **options):
@@ -22,8 +25,8 @@ def broker(tmp_path_factory):
 
 @pytest.fixture
 def kafka(broker):
-    """The `kafka` setting."""
-    return broker.address
+    """The `kafka` setting, with topics and a consumer group that no other test has."""
+    return f"{broker.address}?prefix=test-{next(_numbers)}&partitions=2"
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,1 @@
+"""Kafka as the way in: the producer, and the Faust worker that feeds the pipeline."""
