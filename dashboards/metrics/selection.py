@@ -36,6 +36,7 @@ class PostFilter(Struct, frozen=True):
     author: str | None = None
     term: str | None = None
     campaign: str | None = None
+    corrected: bool = False
     # Lists what was marked as spam, and nothing else.
     spam: bool = False
     order: Order = "newest"

@@ -25,12 +25,19 @@ class Status(Struct):
     stale_sources: int
     # Differs whenever the stored mentions do.
     version: str
+    # The posts are the demo's.
+    synthetic: bool
 
 
 class BrandRow(Struct):
     id: str
     name: str
     mentions: int
+
+
+class Choice(Struct):
+    text: str
+    value: str
 
 
 class Summary(Struct):
@@ -181,6 +188,7 @@ class CampaignResult(Struct):
     cost: float | None
     currency: str
     cost_per_positive: float | None
+    cost_per_campaign_positive: float | None
     cost_per_extra_positive: float | None
 
 

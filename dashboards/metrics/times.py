@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from itertools import count
 
 from brandpulse.dashboards.metrics.selection import ParameterError
@@ -50,8 +51,14 @@ def local(moment: int, zone: tzinfo) -> datetime:
     return (_EPOCH + timedelta(milliseconds=moment)).astimezone(zone)
 
 
+@lru_cache(maxsize=2**15)
 def day_start(day: date, zone: tzinfo) -> int:
     return _milliseconds(datetime.combine(day, time(), zone))
+
+
+def day_edges(first: date, last: date, zone: tzinfo) -> list[int]:
+    """The start of each day, and the end of the last."""
+    return [day_start(date.fromordinal(n), zone) for n in range(first.toordinal(), last.toordinal() + 2)]
 
 
 def previous_start(start: int, end: int, zone: tzinfo) -> int:

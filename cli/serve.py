@@ -1,0 +1,55 @@
+"""`brandpulse serve`."""
+
+import threading
+from contextlib import AbstractContextManager, suppress
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from brandpulse.cli.options import BrandOption, ConfigOption
+
+if TYPE_CHECKING:
+    from brandpulse.cli.settings import Settings
+    from brandpulse.dashboards.metrics.insights import Insights
+    from brandpulse.stream.store.store import Store
+
+
+def serve(
+    config: ConfigOption = None,
+    brand: BrandOption = None,
+    host: Annotated[
+        str | None,
+        typer.Option(
+            help="Address to listen on. Beyond loopback it needs a token.", show_default="127.0.0.1"
+        ),
+    ] = None,
+    port: Annotated[
+        int | None, typer.Option(min=0, max=65535, help="0 takes any free port.", show_default="8000")
+    ] = None,
+) -> None:
+    """Serve the live page and the API, and send alerts to the webhook."""
+    with suppress(KeyboardInterrupt):
+        from brandpulse.cli.services import open_store
+        from brandpulse.cli.settings import load_settings
+
+        settings = load_settings(config, brand)
+        settings.host = host or settings.host
+        settings.port = settings.port if port is None else port
+        with open_store(settings) as store, serving(settings, open_insights(settings, store)) as url:
+            typer.echo(f"Serving on {url} (Ctrl+C stops it)", err=True)
+            threading.Event().wait()
+
+
+def open_insights(settings: "Settings", store: "Store", synthetic: bool = False) -> "Insights":
+    from brandpulse.dashboards.metrics.insights import Insights
+
+    return Insights(
+        store, settings.tracked, settings.timezone, settings.campaigns, settings.alerts, synthetic
+    )
+
+
+def serving(settings: "Settings", insights: "Insights") -> AbstractContextManager[str]:
+    from brandpulse.dashboards.api.server import run_server
+
+    token = settings.token.get_secret_value() if settings.token else None
+    return run_server(insights, settings.host, settings.port, token)

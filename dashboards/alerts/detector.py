@@ -1,0 +1,163 @@
+"""The minutes at which a brand's talk has surged. Each depends only on the mentions written before it ends.
+
+Three sequential likelihood-ratio tests (CUSUM) weigh "as usual" against "five times the mentions", "five
+times the negative mentions" and "a far larger negative share". Days and hours here are those of UTC: they
+only line one day's rhythm up with the next.
+"""
+
+from math import log
+
+import numpy as np
+from msgspec import Struct
+from numpy.lib.stride_tricks import sliding_window_view
+
+from brandpulse.dashboards.metrics.arrays import Column
+from brandpulse.dashboards.metrics.scope import Mentions
+from brandpulse.dashboards.metrics.times import DAY, HOUR, MINUTE
+from brandpulse.stream.store.rows import NEGATIVE
+
+HISTORY_DAYS = 14
+SURGE = 5
+SHARE_ODDS = 12
+# A power of two. Evidence older than this is forgotten, so an alert ends soon after its surge.
+MEMORY_MINUTES = 128
+# Log-likelihood ratios, set by simulation for under one false alert a month from the three together.
+VOLUME_BAR, NEGATIVE_BAR, SHARE_BAR = 10.0, 7.6, 8.6
+
+# At this many mentions a minute, real streams vary twice as much as chance alone would make them.
+_BUSY = 20
+_DAY_MINUTES = DAY // MINUTE
+_DAYS_AT_ONCE = 128
+_SLOT_MINUTES = 10
+
+
+class Trip(Struct, gc=False):
+    """The evidence passed a bar at `time`, counting from `start`."""
+
+    time: int
+    start: int
+    mentions: int
+    negative: int
+    expected_mentions: float
+    expected_negative: float
+    # The test of the negative share passed its own bar.
+    soured: bool
+
+
+def trips(mentions: Mentions, since: int) -> list[Trip]:
+    """Those in the minutes from the start of the day of `since` onwards."""
+    times = mentions.times
+    found: list[Trip] = []
+    day = since // DAY
+    while (position := np.searchsorted(times, day * DAY)) < len(times):
+        first = int(times[position]) // DAY
+        last = int(times[np.searchsorted(times, (first + _DAYS_AT_ONCE) * DAY) - 1]) // DAY
+        found += _trips_in_days(mentions, first, last + 1)
+        day = last + 1
+    return found
+
+
+def _trips_in_days(mentions: Mentions, first_day: int, end_day: int) -> list[Trip]:
+    # One more day comes before the first, for the evidence that carries over midnight.
+    origin = (first_day - 1 - HISTORY_DAYS) * DAY
+    nearby = mentions.between(origin, end_day * DAY)
+    minute, size = (nearby.times - origin) // MINUTE, (end_day * DAY - origin) // MINUTE
+    all_counts = np.bincount(minute, minlength=size).reshape(-1, _DAY_MINUTES)
+    all_negative = np.bincount(minute[nearby["label"] == NEGATIVE], minlength=size).reshape(-1, _DAY_MINUTES)
+
+    # An hour counts as watched if it began after the first mention, on a day that has any.
+    hour_starts = origin + HOUR * np.arange(size // 60).reshape(-1, 24)
+    watched = (hour_starts >= mentions.times[0] - 5 * MINUTE) & all_counts.any(1)[:, None]
+    usual, spread = _baseline(all_counts, watched)
+    usual_negative, negative_spread = _baseline(all_negative, watched)
+    counts, negative = (series[HISTORY_DAYS:].reshape(-1, 60) for series in (all_counts, all_negative))
+
+    share = np.clip(usual_negative / usual, 0.01, 0.95)
+    share_evidence = negative * log(SHARE_ODDS) - counts * np.log1p((SHARE_ODDS - 1) * share)
+    tests = [
+        _Test(_surge_evidence(counts, usual) / spread, VOLUME_BAR),
+        _Test(_surge_evidence(negative, usual_negative) / negative_spread, NEGATIVE_BAR),
+        _Test(share_evidence / negative_spread, SHARE_BAR),
+    ]
+    strengths = np.stack([test.strength for test in tests])
+    tripped = np.flatnonzero(strengths.max(0) >= 1)
+    tripped = tripped[tripped >= _DAY_MINUTES]
+    if not len(tripped):
+        return []
+    onsets = np.choose(strengths[:, tripped].argmax(0), [test.onsets(tripped) for test in tests])
+    rates = (np.repeat(np.nan_to_num(hourly), 60) for hourly in (usual, usual_negative))
+    running = [np.concatenate([[0], np.cumsum(series)]) for series in (counts, negative, *rates)]
+    start = origin + HISTORY_DAYS * DAY
+    columns = [
+        start + (tripped + 1) * MINUTE,
+        start + onsets * MINUTE,
+        *((total[tripped + 1] - total[onsets]).round(4) for total in running),
+        strengths[-1, tripped] >= 1,
+    ]
+    return list(map(Trip, *(column.tolist() for column in columns)))
+
+
+class _Test:
+    """`strength` is the best sum of evidence over the latest minutes, as a multiple of the bar."""
+
+    def __init__(self, evidence: Column, bar: float) -> None:
+        # Whole numbers add up the same wherever the sum starts, so history and live running agree exactly.
+        steps = np.nan_to_num(1024 * evidence.ravel(), copy=False).astype(np.int64)
+        self._totals = np.concatenate([np.zeros(MEMORY_MINUTES, np.int64), np.cumsum(steps)])
+        lowest, width = self._totals[:-1], 1
+        while width < MEMORY_MINUTES:
+            lowest, width = np.minimum(lowest[width:], lowest[:-width]), 2 * width
+        # A minute that speaks against a surge does not prolong one.
+        self.strength = (self._totals[MEMORY_MINUTES:] - lowest) * (steps > 0) / (1024 * bar)
+
+    def onsets(self, minutes: Column) -> Column:
+        latest_first = sliding_window_view(self._totals, MEMORY_MINUTES)[minutes, ::-1]
+        onsets: Column = minutes - latest_first.argmin(1)
+        return onsets
+
+
+def _surge_evidence(counts: Column, usual: Column) -> Column:
+    return counts * log(SURGE) - (SURGE - 1) * usual
+
+
+def _baseline(counts: Column, watched: Column) -> tuple[Column, Column]:
+    """For each hour after the history: the usual count a minute (NaN if unknown), and its overdispersion."""
+    hourly = counts.reshape(-1, 24, 60).sum(2)
+    earlier, known = _earlier_days(np.where(watched, hourly, np.nan)), _earlier_days(watched).sum(2)
+    # An earlier crisis is capped, so that it does not become the norm.
+    middle = _median(earlier)
+    total = np.nansum(np.minimum(earlier, (1.5 * middle + 3 * np.sqrt(middle) + 2)[..., None]), 2)
+    # Leaning high by one standard error keeps a short history from raising false alerts.
+    usual = (total + np.sqrt(total) + 0.5) / np.where(known, known, np.nan)
+    # A weekday that was busier in both of the last two weeks is expected to be so again.
+    usual = np.fmax(usual, np.minimum(earlier[..., 0], earlier[..., 7]))
+    # The mean with its neighbours fills a dip that is only chance.
+    beside = np.pad(usual, ((0, 0), (1, 1)), "wrap")
+    usual = np.fmax(usual, (beside[:, :-2] + usual + beside[:, 2:]) / 3)
+
+    # On the first day there is no rhythm yet, and the busiest of the last 24 hours stands in for it.
+    recent = sliding_window_view(np.where(watched, hourly, -1).ravel()[:-1], 24)[(HISTORY_DAYS - 1) * 24 :]
+    busiest = recent.max(1).reshape(-1, 24)
+    stand_in = np.where(busiest >= 0, busiest + np.sqrt(np.abs(busiest)) + 2, np.nan)
+    rate = np.where(known, usual, stand_in).reshape(-1, 1) / 60
+    burstiness = np.repeat(_burstiness(counts, watched), 24)[:, None]
+    return rate, np.maximum(burstiness, 1 + rate / _BUSY)
+
+
+def _burstiness(counts: Column, watched: Column) -> Column:
+    """By day: how much slots varied within their hour on a typical earlier day. Chance gives 1."""
+    slots = counts.reshape(-1, 24, 60 // _SLOT_MINUTES, _SLOT_MINUTES).sum(3) * watched[..., None]
+    total = slots.sum((1, 2))
+    daily = slots.var(2, ddof=1).sum(1) * slots.shape[2] / np.where(total, total, np.nan)
+    return np.nan_to_num(_median(_earlier_days(daily)), nan=1)
+
+
+def _earlier_days(daily: Column) -> Column:
+    """Adds a last axis: the values on the days of history before each day, oldest first."""
+    return sliding_window_view(daily[:-1], HISTORY_DAYS, axis=0)
+
+
+def _median(values: Column) -> Column:
+    """The lower median along the last axis, without NaNs. `np.nanmedian` is slow, and warns of empty rows."""
+    middle = np.maximum(np.count_nonzero(~np.isnan(values), axis=-1) - 1, 0) // 2
+    return np.take_along_axis(np.sort(values), middle[..., None], -1)[..., 0]

@@ -1,0 +1,125 @@
+"""Tells a Slack-compatible webhook of each live alert: once, however many servers run."""
+
+import html
+import logging
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import httpx
+from msgspec import Struct
+from pydantic import SecretStr
+
+from brandpulse.dashboards.metrics.insights import Insights
+from brandpulse.dashboards.metrics.selection import Selection
+from brandpulse.dashboards.metrics.shapes import Alert
+from brandpulse.dashboards.metrics.times import HOUR, MINUTE
+from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.post import now_ms
+
+# A surge that was last seen longer ago than this is history, and pages nobody.
+LIVE = 15 * MINUTE
+GIVE_UP_AFTER = 6 * HOUR
+
+_POLL_SECONDS = 2
+_TIMEOUT_SECONDS = 5
+# Outlasts a request that takes the whole timeout to connect, to write and to read.
+_LEASE_SECONDS = 20
+_MAX_PAUSE = 5 * MINUTE
+_MAX_CHARACTERS = 2500
+
+log = logging.getLogger(__name__)
+
+
+class Delivery(Struct):
+    """The latest alert of one kind for one brand or source, and how far sending it has come."""
+
+    alert: Alert
+    due: int | None
+    attempts: int = 0
+
+
+class Notifier:
+    def __init__(
+        self,
+        insights: Insights,
+        webhook: SecretStr,
+        count: Callable[[str], None] = lambda outcome: None,
+    ) -> None:
+        self._insights, self._webhook, self._count = insights, webhook, count
+        self._cooldown = insights.alert_settings.cooldown_minutes * MINUTE
+        self._deliveries = insights.store.documents("deliveries", Delivery)
+
+    @contextmanager
+    def running(self) -> Iterator[None]:
+        stop = threading.Event()
+        thread = threading.Thread(target=self._run, args=(stop,), name="notifier", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            stop.set()
+            thread.join(_TIMEOUT_SECONDS)
+
+    def step(self, now: int) -> None:
+        if not self._leads():
+            return
+        for alert in self._insights.alerts(Selection(start=now - LIVE)):
+            if self._leads():
+                self._note(alert, now)
+        for name, delivery in self._deliveries.all().items():
+            if delivery.due is not None and delivery.due <= now and self._leads():
+                self._deliveries.put(name, self._attempt(delivery, now))
+
+    def _leads(self) -> bool:
+        return self._insights.store.lease("notifier", _LEASE_SECONDS)
+
+    def _run(self, stop: threading.Event) -> None:
+        while not stop.is_set():
+            try:
+                self.step(now_ms())
+            except BrandpulseError as error:
+                log.warning("Alerts are waiting: %s", error)
+                stop.wait(10 * _POLL_SECONDS)
+            stop.wait(_POLL_SECONDS)
+
+    def _note(self, alert: Alert, now: int) -> None:
+        name = f"{alert.kind}:{alert.brand or alert.source}"
+        known = self._deliveries.get(name)
+        # A late post can move an alert's time and so its id, and it is still the same surge.
+        if known is None or (alert.id != known.alert.id and alert.time > known.alert.end + self._cooldown):
+            self._deliveries.put(name, Delivery(alert, due=now))
+        elif alert.kind != "stale" and alert.end > known.alert.end:
+            self._deliveries.put(name, Delivery(alert, known.due, known.attempts))
+
+    def _attempt(self, delivery: Delivery, now: int) -> Delivery:
+        alert, attempts = delivery.alert, delivery.attempts + 1
+        if now > alert.end + GIVE_UP_AFTER:
+            log.error("Gave up sending the alert %r to the webhook", alert.title)
+            return Delivery(alert, None, delivery.attempts)
+        pause = min(1000 * 2**attempts, _MAX_PAUSE)
+        try:
+            url = self._webhook.get_secret_value()
+            response = httpx.post(url, json=message(alert), timeout=_TIMEOUT_SECONDS)
+        except (httpx.HTTPError, httpx.InvalidURL, UnicodeError) as error:
+            # The library's own message may quote the URL.
+            problem = type(error).__name__
+        else:
+            if response.is_success:
+                self._count("sent")
+                return Delivery(alert, None, attempts)
+            problem = f"HTTP {response.status_code}"
+            if (asked := response.headers.get("Retry-After", "")).isdecimal():
+                pause = max(pause, min(1000 * int(asked[:9]), HOUR))
+        self._count("failed")
+        log.warning("The webhook did not take an alert (%s): trying again in %d s", problem, pause // 1000)
+        return Delivery(alert, now + pause, attempts)
+
+
+def message(alert: Alert) -> dict[str, Any]:
+    text = html.escape(f"{alert.title}\n{alert.text}"[:_MAX_CHARACTERS], quote=False)
+    # Slack acts only on what stands in angle brackets. Its imitators also act on a bare @name and on
+    # Markdown links, which a zero-width space breaks.
+    inert = text.replace("@", "@\u200b").replace("](", "]\u200b(").replace("://", ":\u200b//")
+    return {"text": inert, "mrkdwn": False, "unfurl_links": False, "unfurl_media": False}

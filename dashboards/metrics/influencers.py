@@ -1,0 +1,121 @@
+"""Who speaks for a brand and against it, and how far that carries."""
+
+from collections.abc import Sequence
+from math import log10
+from typing import Any
+
+import numpy as np
+
+from brandpulse.dashboards.metrics.arrays import Column, smallest
+from brandpulse.dashboards.metrics.index import ORIGINAL
+from brandpulse.dashboards.metrics.posts import known
+from brandpulse.dashboards.metrics.scope import OUTCOMES, Mentions, Scope
+from brandpulse.dashboards.metrics.shapes import Influencer, Role
+from brandpulse.dashboards.metrics.summary import net_sentiment, wilson_lower
+from brandpulse.dashboards.metrics.times import day_edges, local
+from brandpulse.stream.store.rows import NEGATIVE, NEUTRAL, POSITIVE, UNKNOWN
+
+# What a repost or a copy is worth beside an author's own words.
+ECHO_WEIGHT = 0.25
+
+_SIDES: dict[Role, tuple[int, int]] = {"advocate": (POSITIVE, NEGATIVE), "detractor": (NEGATIVE, POSITIVE)}
+
+
+def influencers(scope: Scope, role: Role | None, limit: int) -> list[Influencer]:
+    found = []
+    for brand in scope.brands:
+        mentions = scope.select(brand)
+        tally = _Tally(mentions, mentions["author_number"], len(mentions.authors))
+        keys = mentions.authors.keys()
+        ranked = [
+            (side, rank, int(keys[author]), score)
+            for side in ([role] if role else _SIDES)
+            for rank, (author, score) in enumerate(tally.leaders(side, keys, limit), 1)
+        ]
+        figures = author_figures(scope, mentions, [key for _, _, key, _ in ranked], scope.start, scope.end)
+        found += [
+            Influencer(**fields, role=side, rank=rank, score=round(score, 4))
+            for (side, rank, _, score), fields in zip(ranked, figures, strict=True)
+        ]
+    return found
+
+
+def author_figures(
+    scope: Scope, mentions: Mentions, keys: Sequence[int], start: int, end: int
+) -> list[dict[str, Any]]:
+    """The fields of `AuthorFigures` for distinct authors who each have some of these mentions."""
+    if not keys or scope.first is None or scope.last is None:
+        return []
+    mentions = mentions.where(mentions.by_authors(keys))
+    order = np.argsort(wanted := np.array(keys, np.uint64))
+    authors = order[np.searchsorted(wanted[order], mentions["author"])]
+    tally = _Tally(mentions, authors, len(keys))
+    sources = np.zeros(len(keys), np.uint32)
+    sources[authors] = mentions["source"]
+
+    first, last = (local(at, scope.zone).date() for at in (max(start, scope.first), min(end - 1, scope.last)))
+    days = (last - first).days + 1
+    day = np.searchsorted(day_edges(first, last, scope.zone), mentions.times, "right") - 1
+    active_days = np.bincount(np.unique(authors * days + day) // days).tolist()
+
+    figures = []
+    for author, name in enumerate(scope.store.author_names(keys)):
+        counts = tally.counts[author].tolist()
+        scored, measured = sum(counts[:-1]), int(tally.measured[author])
+        steadiness = wilson_lower(counts[POSITIVE], scored) * active_days[author] / days if scored else None
+        figures.append(
+            {
+                "brand": mentions.brand.id,
+                "author": name or "",
+                "source": scope.names[int(sources[author])],
+                "posts": sum(counts),
+                "originals": sum(counts) - int(tally.echoes[author].sum()),
+                "positive": counts[POSITIVE],
+                "neutral": counts[NEUTRAL],
+                "negative": counts[NEGATIVE],
+                "net_sentiment": net_sentiment(counts),
+                "reach": known(int(tally.followers[author])),
+                "engagement": int(tally.engagement[author]) if measured else None,
+                "amplification": float(tally.engagement[author]) / measured if measured else None,
+                "active_days": active_days[author],
+                "passion": None if steadiness is None else round(steadiness + log10(sum(counts)), 4),
+            }
+        )
+    return figures
+
+
+class _Tally:
+    """Sums by author, where `authors` gives each mention's author a number below `size`."""
+
+    def __init__(self, mentions: Mentions, authors: Column, size: int) -> None:
+        authors = authors.astype(np.intp)
+        self.counts = mentions.counts_by(authors, size)
+        echoed = np.flatnonzero(mentions["kind"] != ORIGINAL)
+        self.echoes = mentions.at(echoed).counts_by(authors[echoed], size)
+        self.followers = np.full(size, UNKNOWN, np.int32)
+        np.maximum.at(self.followers, authors, mentions["followers"])
+        engagement = mentions["engagement"]
+        self.measured = np.bincount(authors[engagement != UNKNOWN], minlength=size)
+        self.engagement = np.bincount(authors, np.maximum(engagement, 0), size)
+
+    def leaders(self, role: Role, keys: Column, limit: int) -> list[tuple[int, float]]:
+        """Authors' numbers and scores. Whoever took the side only once comes after all who did so again."""
+        side, other_side = _SIDES[role]
+        taken = self.counts[:, side]
+        leaning = (taken > self.counts[:, other_side]) & (keys != 0)
+        leaders: list[tuple[int, float]] = []
+        for tier in (taken > 1, taken == 1):
+            if len(leaders) < limit:
+                authors = np.flatnonzero(leaning & tier)
+                scores = self._scores(authors, side)
+                best = smallest(limit - len(leaders), -scores, keys[authors])
+                leaders += zip(authors[best].tolist(), scores[best].tolist(), strict=True)
+        return leaders
+
+    def _scores(self, authors: Column, side: int) -> Column:
+        weighted = self.counts.take(authors, 0) - (1 - ECHO_WEIGHT) * self.echoes.take(authors, 0)
+        scored = sum(weighted[:, label] for label in range(OUTCOMES - 1))
+        amplification = self.engagement[authors] / np.maximum(self.measured[authors], 1)
+        influence = 1 + np.log10((1.0 + np.maximum(self.followers[authors], 0)) * (1 + amplification))
+        scores: Column = wilson_lower(weighted[:, side], scored) ** 2 * influence
+        return scores
