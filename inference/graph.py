@@ -15,7 +15,7 @@ GRAPH_INPUT = "tokens"
 GRAPH_OUTPUT = "probabilities"
 
 # Few and fixed, because Triton's dynamic batching merges only requests of equal length.
-WIDTHS = (8, 16, 24, 32, 48, 64, 96, 128, 192, 256, 384, 512)
+WIDTHS = (8, 12, 16, 20, 24, 28, 32, 40, 48, 64, 96, 128, 192, 256, 384, 512)
 # A batch of this size keeps its activations in the processor's cache.
 BATCH_TOKENS = 2048
 

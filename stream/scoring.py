@@ -43,7 +43,7 @@ def post_batches(items: Iterable[Item], input_is_idle: Callable[[], bool]) -> It
 def judge_posts(posts: Sequence[Post], matcher: Matcher, scorer: Scorer) -> list[dict[str, Any]]:
     """For each post, its own sentiment with every tracked name hidden, and that towards each brand in it."""
     mentions = matcher.match(posts)
-    passages = []
+    passages: list[Passage] = []
     for post, found in zip(posts, mentions, strict=True):
         passages += whole_passage(post, found), *brand_passages(post, found)
     scores = scorer.score(passages)

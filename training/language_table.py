@@ -78,7 +78,7 @@ def letter_code(character: str) -> int:
         return NOT_PROSE
     if not character.isalpha() or unicodedata.category(character) == "Lm":
         return 0
-    first, *marks = unicodedata.normalize("NFKD", character).lower()
+    first, *marks = list(unicodedata.normalize("NFKD", character).lower())
     plain = _PLAIN_LETTERS.get(first, first)
     if not "a" <= plain <= "z":
         return NOT_PROSE if "LATIN" in unicodedata.name(first, "") else OTHER_SCRIPT

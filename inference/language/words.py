@@ -63,5 +63,5 @@ def split_words(texts: Sequence[str], alphabet: Alphabet) -> Words:
     first, second = (alphabet.cases.take(points.take(starts + offset), mode="clip") for offset in (0, 1))
     looks_like_name = (first == UPPER) & (second == LOWER)
     looks_like_name[bounds[bounds < len(keys)]] = False
-    in_other_scripts = np.unique(np.searchsorted(text_ends, np.flatnonzero(codes == OTHER_SCRIPT), "right"))
-    return Words(keys, looks_like_name, bounds, in_other_scripts)
+    owners = np.searchsorted(text_ends, np.flatnonzero(codes == OTHER_SCRIPT), "right")
+    return Words(keys, looks_like_name, bounds, np.flatnonzero(np.bincount(owners)))

@@ -25,7 +25,7 @@ def mark_brands(passage: Passage) -> str:
         return f"{text[:start]}{TARGET if target else OTHER}{text[end:]}"
     if not target and not others:
         return text
-    pieces = []
+    pieces: list[str] = []
     position = 0
     for start, end, mark in sorted(
         [(*span, TARGET) for span in target] + [(*span, OTHER) for span in others]
