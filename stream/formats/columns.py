@@ -10,17 +10,18 @@ from brandpulse.stream.formats.limits import BadRecordError, quoted
 # Best first. Names are compared without letter case, accents, spaces and punctuation.
 _NAMES = {
     "text": "fulltext rawcontent text",
-    "id": "idstr tweetid statusid commentid reviewid messageid id postid cid resourceid",
+    "id": "idstr tweetid twitterid statusid commentid reviewid messageid id postid cid resourceid",
     "created_at": (
         "createdat createdutc createdatutc tweetcreated tweetcreatedat createdtime createddate datecreated"
         " createtime createtimeiso publishedat postedat datetime datetimeutc timestamp timestamputc date"
         " dateutc created published posted publisheddate postdate postdatetime dateposted commentdate"
-        " reviewdate tweetdate tweettime creationdate timeutc utcdate at ngaydang ngaytao ngay thoigian time"
+        " reviewdate tweetdate tweettime creationdate timeutc utcdate at postedtime timeparsed"
+        " ngaydang ngaytao ngay thoigian time"
     ),
     "time": "time gio",
     "author": (
         "screenname userscreenname authorusername authorhandle handle username author user authorname"
-        " authordisplayname fromname reviewer tacgia nguoidang name"
+        " authordisplayname fromname reviewer tacgia nguoidang name authorid"
     ),
     "followers": (
         "followers followerscount followercount authorfollowers userfollowers userfollowerscount"
@@ -42,11 +43,14 @@ _NAMES = {
     "language": "language lang languagecode ngonngu",
     "url": "permalink url link tweeturl posturl statusurl lienket",
     "source": "platform network pagetype source nguon",
-    "repost_of": "repostof retweetedstatusid retweetid referencedtweetsretweetedid",
-    "reply_to": (
-        "replyto inreplytostatusidstr inreplytostatusid inreplytotweetid referencedtweetsrepliedtoid parentid"
+    "repost_of": (
+        "repostof retweetedstatusid retweetid referencedtweetsretweetedid twitterretweetof xrepostof"
     ),
-    "thread": "thread threadid videoid conversationid",
+    "reply_to": (
+        "replyto inreplytostatusidstr inreplytostatusid inreplytotweetid referencedtweetsrepliedtoid"
+        " parentid twitterreplyto xreplyto"
+    ),
+    "thread": "thread threadid videoid conversationid postid",
     "label": "label goldlabel sentimentlabel sentiment polarity class nhan camxuc",
     "target": "target brand entity aspect",
     "start": "start targetstart",
@@ -82,6 +86,9 @@ def find_columns(header: Sequence[object], chosen: Mapping[str, str]) -> dict[st
     if "text" not in chosen and (texts := _text_columns(names, free)):
         found["text"] = texts[0]
         del free[names[texts[0]]]
+    # Beside a comment, the post's id is that of the post it stands under, and is the same in many rows.
+    if "text" in found and names[found["text"]].startswith("comment") and "postid" in free:
+        found.setdefault("thread", free.pop("postid"))
     for field, ranked in _RANKED.items():
         if (
             field not in chosen

@@ -80,7 +80,7 @@ class DocumentReader:
             layout = Layout(keys, self._context)
         except BadRecordError as error:
             layout = str(error)
-        adapters = adapters_for(frozenset(keys))
+        adapters = [] if self._context.options.columns.get("text") in keys else adapters_for(frozenset(keys))
         self._shapes[keys] = adapters, layout
         if isinstance(layout, Layout) and not adapters and not self._nested:
             self.plain[keys] = layout

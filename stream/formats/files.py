@@ -108,7 +108,7 @@ def _table_items(table: Table, context: RowContext) -> Iterator[Item]:
     post = layout.post
     for number, row in table.rows:
         if isinstance(row, Broken):
-            yield rejection(row.reason, f"{table.name}:{number}", row.raw)
+            yield rejection(row.reason, f"{table.name}:{number}", dumps({"row": row.raw}))
             continue
         try:
             yield post(row)

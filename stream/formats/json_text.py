@@ -26,13 +26,14 @@ _OPENING = re.compile(r"\s*(?:window\.YTD\.[\w.]+\s*=\s*)?(?=\[\s*(?:[\[\]{]|$)|
 _SPREAD_OUT = re.compile(r"\s*(?:\[|\{\s*$|\{.*[\[{]\s*$)")
 _BETWEEN = re.compile(r"(?:[\s,;\[\]\ufeff]+|(?://|```).*\n)*+")
 _ENDS_A_DOCUMENT = re.compile(r"\s{0,4}(?:[\]}]|[\[{].*[\]}],?$)")
+_BRACKETS = re.compile(r"(?:\[\s*){100}")
 _FIRST_KEY = re.compile(r'\{\s*"\w*"')
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _ESCAPED_SURROGATE = re.compile(r"\\u[dD][89a-fA-F]")
 _CHUNK = 2**16
 
 _decode = msgspec.json.Decoder().decode
-# Unlike msgspec, it takes the NaN and the halves of emoji that Python and JavaScript write, and says where it stopped.
+# Unlike msgspec, it says where it stopped, and takes the NaN and the half emoji that scripts write.
 _decode_at = json.JSONDecoder().raw_decode
 
 
@@ -102,8 +103,9 @@ def _read_odd_line(line: str) -> Iterator[Any]:
     if is_aside(line):
         return
     start = _skip(line, 0)
-    if start == len(line) > 100:
+    if _BRACKETS.search(line, 0, start):
         yield Broken(TOO_DEEP, line)
+        return
     while start < len(line):
         try:
             document, end = _parse(line, start)
@@ -158,15 +160,20 @@ class _Scanner:
         self._live = live
 
     def documents(self) -> Documents:
+        open_arrays, intact = 0, True
         while True:
             end = _skip(self._text, self._start)
-            if self._text.count("[", self._start, end) - self._text.count("]", self._start, end) > 100:
-                yield self._number, Broken(TOO_DEEP, self._text[self._start : end])
-                return
+            between = self._text[self._start : end]
+            if len(between) >= 100 and _BRACKETS.search(between):
+                yield self._pass_over(TOO_DEEP)
+                continue
+            open_arrays += between.count("[") - between.count("]")
             self._advance(end)
             if self._start == len(self._text):
                 if self._read_more():
                     continue
+                if open_arrays > 0 and intact:
+                    yield self._number, Broken("not valid JSON: the array is cut short", "")
                 return
             try:
                 document, end = _parse(self._text, self._start)
@@ -174,6 +181,7 @@ class _Scanner:
                 too_large = len(self._text) - self._start >= MAX_RECORD
                 if self._may_be_cut(error) and not too_large and self._read_more():
                     continue
+                intact = False
                 yield self._pass_over(TOO_LARGE if too_large else _reason(error, self._text, self._start))
             else:
                 yield self._number, document

@@ -28,6 +28,7 @@ _SPELLINGS: dict[Label, str] = {
 }
 _LABELS = {spelling: label for label, spellings in _SPELLINGS.items() for spelling in spellings.split()}
 _NO_LABEL = frozenset(("", "na", "nan", "none", "null"))
+_NUMBER = re.compile(r"[-−+]?\d+(?:\.\d+)?")
 _Scale = dict[float, Label]
 _SENTIMENT140: _Scale = {0: "negative", 2: "neutral", 4: "positive"}
 _STARS: _Scale = {1: "negative", 2: "negative", 3: "neutral", 4: "positive", 5: "positive"}
@@ -62,13 +63,13 @@ def locate(text: str, target: str, start: int | None = None) -> list[Span]:
     """The one place at `start` if the target is there, or else every place."""
     if start is not None and text[start : start + len(target)].lower() == target.lower():
         return [(start, start + len(target))]
-    return [match.span() for match in _pattern(target).finditer(text)] if target.strip("@# ") else []
+    return [match.span() for match in _pattern(target).finditer(text)] if plain_name(target) else []
 
 
 @lru_cache(maxsize=4096)
 def _pattern(target: str) -> re.Pattern[str]:
     forms = dict.fromkeys(unicodedata.normalize(form, target.lstrip("@#")) for form in ("NFC", "NFD"))
-    spaced = "|".join(r"\s+".join(map(re.escape, form.split())) for form in forms)
+    spaced = "|".join(r"[\s-]+".join(map(re.escape, re.split(r"[\s-]+", form.strip(" -")))) for form in forms)
     joined = "|".join("_?".join(map(re.escape, re.split(r"[\s'’.&-]+", form))) for form in forms)
     letter = r"[\w\u0300-\u036f]"
     return re.compile(
@@ -87,7 +88,7 @@ def _examples(source: Input, part: Table | Documents, context: RowContext) -> li
                 raise BadRecordError(cells.reason)
             if header not in layouts:
                 layouts[header] = _layout(header, context)
-            rows.append(_row(f"{name}:{number}", layouts[header], cells))
+            rows.append(_row(f"{name}:{number}", layouts[header], cells, context.options))
         except BadRecordError as error:
             raise BrandpulseError(f"{name}:{number}: {error}.") from None
     if layouts and not any("label" in layout.columns for layout in layouts.values()):
@@ -134,7 +135,7 @@ def _layout(header: tuple[Any, ...], context: RowContext) -> Layout:
     return layout
 
 
-def _row(position: str, layout: Layout, cells: list[Any]) -> _Row:
+def _row(position: str, layout: Layout, cells: list[Any], options: ReadOptions) -> _Row:
     fields = layout.mendable(cells)
     text = layout.text(cells)
     if not text.strip():
@@ -147,19 +148,24 @@ def _row(position: str, layout: Layout, cells: list[Any]) -> _Row:
             start = len(values.unescape(values.string(fields["text"])[:start]))
         spans = locate(text, values.unescape(target), start)
     passage = Passage(text, spans or (), language=values.language(fields.get("language")))
-    return _Row(position, passage, _label(fields.get("label")))
+    return _Row(position, passage, _label(fields.get("label"), options))
 
 
-def _label(written: object) -> Label | float | None:
+def _label(written: object, options: ReadOptions) -> Label | float | None:
+    if (value := str(written).strip().lower().removesuffix(".0")) in options.labels:
+        return options.labels[value]
     word = plain_name(str(written))
     if word in _LABELS:
         return _LABELS[word]
     if word in _NO_LABEL and str(written).strip() not in ("+", "-"):
         return None
-    try:
-        return float(str(written).replace("−", "-"))
-    except ValueError:
-        raise BadRecordError(f"the label {quoted(written)} is not negative, neutral or positive") from None
+    # Once the user has named some numbers, the rest cannot be taken for a scale of their own.
+    if not any(map(_NUMBER.fullmatch, options.labels)) and _NUMBER.fullmatch(value):
+        return float(value.replace("−", "-"))
+    raise BadRecordError(
+        f"the label {quoted(written)} is not negative, neutral or positive; "
+        f"say what it means, as in --labels {value[:30]}=neutral or =skip"
+    )
 
 
 def _scale(numbered: list[_Row], known: _Scale | None) -> _Scale:
@@ -169,8 +175,9 @@ def _scale(numbered: list[_Row], known: _Scale | None) -> _Scale:
             return scale
     if not used:
         return {}
+    example = "0=negative,1=positive" if used <= {0, 1} else "0=negative,1=neutral,2=positive"
     listed = ", ".join(f"{number:g}" for number in sorted(used)[:8])
     raise BrandpulseError(
         f"{numbered[0].position}: the labels are numbers ({listed}) on a scale that could be read in several "
-        "ways. Write them as negative, neutral and positive, or as -1, 0 and 1."
+        f"ways. Say what they mean, as in --labels {example}."
     )

@@ -8,6 +8,8 @@ MAX_RECORD = 32 * 2**20
 MAX_TEXT = 100_000
 MAX_NAME = 2_048
 MAX_COUNT = 10**12
+# Unlike every other format, a workbook is held in memory.
+MAX_WORKBOOK = 1024 * 2**20
 # A rejection has to fit in one Kafka record.
 MAX_RAW = 512 * 2**10
 

@@ -9,7 +9,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple, TextIO, cast
@@ -17,6 +17,7 @@ from typing import IO, NamedTuple, TextIO, cast
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.formats import json_text, tables
 from brandpulse.stream.formats.json_text import Documents
+from brandpulse.stream.formats.limits import MAX_WORKBOOK
 from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.formats.tables import Table
 
@@ -28,6 +29,9 @@ _RECORDING = re.compile(
     r".*\.(csv|tsv|tab|json|jsonl|ndjson|xlsx|xlsm|xls|ods|gz|bz2|xz|zst|zip)|tweets?(-part\d+)?\.js",
     re.IGNORECASE,
 )
+# A recording may well begin with the end of a line that was cut.
+_JSON_HEAD = re.compile(rb'\s*(?:\[\s*[\[{]|\{|window\.)|(?:.*\n){1,3}\{\s*"')
+_JSON_NAME = re.compile(r".*\.(?:jsonl?|ndjson)(?:\.\w{2,3})?", re.IGNORECASE)
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _WORKBOOK_PARTS = frozenset(("xl/workbook.xml", "xl/workbook.bin", "content.xml"))
 
@@ -37,6 +41,7 @@ class Input(NamedTuple):
     open: Callable[[], AbstractContextManager[IO[bytes]]]
     # A pipe: it can be read only once, and its next line may be long in coming.
     live: bool = False
+    is_member: bool = False
     # It has been read before, and its warnings given.
     quiet: bool = False
 
@@ -66,15 +71,16 @@ def contents(source: Input, options: ReadOptions) -> Iterator[tuple[Input, Table
         stream = stack.enter_context(_decompressed(file))
         head = stream.peek(_BLOCK)
         if not head.startswith((_ZIP, _OLD_EXCEL)):
-            encoding = options.encoding or _encoding(source, head)
+            # JSON with no byte-order mark is UTF-8 by its standard.
+            is_json = bool(_JSON_HEAD.match(head))
+            encoding = options.encoding or ("utf-8" if is_json else _encoding(source, head))
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
             stack.callback(text.detach)
-            yield source, _text_contents(source, text, options)
+            yield source, _text_contents(source, text, options, is_json=is_json)
             return
         whole: IO[bytes] = stream
         if source.live or stream is not file:
-            whole = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, whole)
+            whole = stack.enter_context(_spooled(stream))
         members = _members(source, whole, stack) if head.startswith(_ZIP) else []
         for member in members:
             yield from contents(member, options)
@@ -108,7 +114,7 @@ def _inputs_at(path: Path) -> list[Input]:
     if not path.is_dir():
         if path.is_file() and not path.stat().st_size:
             raise EmptyInputError(f"{path} is empty.")
-        return [Input(str(path), partial(path.open, "rb", _BLOCK), live=not path.is_file())]
+        return [Input(str(path), lambda: path.open("rb", _BLOCK), live=not path.is_file())]
     sizes = {str(file.relative_to(path)): file.stat().st_size for file in path.rglob("*") if file.is_file()}
     return [found for name in _recordings(str(path), sizes) for found in _inputs_at(path / name)]
 
@@ -127,19 +133,34 @@ def _recordings(folder: str, sizes: dict[str, int]) -> list[str]:
     return list(wanted)
 
 
+@contextmanager
+def _spooled(stream: IO[bytes]) -> Iterator[IO[bytes]]:
+    """A zip file is read from its end."""
+    with tempfile.TemporaryFile() as copy:
+        shutil.copyfileobj(stream, copy)
+        yield copy
+
+
 def _members(archive: Input, file: IO[bytes], stack: ExitStack) -> list[Input]:
     """The recordings in a zip file. A workbook is a zip file too, and has none."""
     import zipfile
 
     zipped = stack.enter_context(zipfile.ZipFile(file))
     if not _WORKBOOK_PARTS.isdisjoint(zipped.namelist()):
+        if sum(entry.file_size for entry in zipped.infolist()) > MAX_WORKBOOK:
+            limit = f"{MAX_WORKBOOK // 2**20} MiB"
+            raise BrandpulseError(
+                f"{archive.name} unpacks to more than the limit of {limit}. Save it as CSV."
+            )
         return []
+    if archive.is_member:
+        raise BrandpulseError(f"{archive.name} is a zip file inside another. Unpack it first.")
     entries = [entry for entry in zipped.infolist() if not entry.is_dir()]
     if any(entry.flag_bits & 1 or entry.compress_type not in (0, 8, 12, 14) for entry in entries):
         raise BrandpulseError(f"{archive.name} has a password or an unusual compression. Unpack it first.")
     sizes = {entry.filename: entry.file_size for entry in entries if not entry.filename.endswith(".zip")}
     return [
-        Input(f"{archive.name}/{name}", partial(zipped.open, name))
+        Input(f"{archive.name}/{name}", partial(zipped.open, name), is_member=True)
         for name in _recordings(archive.name, sizes)
     ]
 
@@ -158,7 +179,7 @@ def _decompressed(file: IO[bytes]) -> AbstractContextManager[io.BufferedReader]:
     elif magic.startswith(b"\xfd7zXZ"):
         import lzma
 
-        opened = lzma.LZMAFile(stream)
+        opened = lzma.LZMAFile(stream)  # noqa: SIM115
     elif magic.startswith((b"\x28\xb5\x2f\xfd", b"\x50\x2a\x4d\x18")):
         import pyzstd
 
@@ -168,8 +189,7 @@ def _decompressed(file: IO[bytes]) -> AbstractContextManager[io.BufferedReader]:
 
 
 def _encoding(source: Input, head: bytes) -> str:
-    """JSON with no byte-order mark is UTF-8 by its standard. For a table, chardet decides."""
-    sample = b"" if head.lstrip().startswith((b"{", b"[", b"window.")) else _first_accented_line(source, head)
+    sample = _first_accented_line(source, head)
     if not sample:
         return "utf-8"
     import chardet
@@ -187,24 +207,25 @@ def _encoding(source: Input, head: bytes) -> str:
 
 def _first_accented_line(source: Input, block: bytes) -> bytes:
     if not source.live:
-        with source.open() as file, _decompressed(file) as stream:
+        with (
+            suppress(DamagedInputError),
+            reading(source),
+            source.open() as file,
+            _decompressed(file) as stream,
+        ):
             while (block := stream.read1(_BLOCK)) and block.isascii():
                 pass
             block += stream.readline(_BLOCK)
     return next((line for line in block.splitlines() if not line.isascii()), b"")
 
 
-def _text_contents(source: Input, text: TextIO, options: ReadOptions) -> Table | Documents:
+def _text_contents(source: Input, text: TextIO, options: ReadOptions, *, is_json: bool) -> Table | Documents:
     number = 1
-    while (first := text.readline(_BLOCK)) and json_text.is_aside(first):
+    while (first := text.readline(_BLOCK).removeprefix("\ufeff")) and json_text.is_aside(first):
         number += 1
-    first = first.removeprefix("\ufeff")
     if not first:
         raise EmptyInputError(f"{source.name} is empty.")
-    # A recording may well begin with the end of a line that was cut.
-    if json_text.opens_json(first) or re.search(
-        r"\.(jsonl?|ndjson)(\.\w{2,3})?$", source.name, re.IGNORECASE
-    ):
+    if is_json or json_text.opens_json(first) or _JSON_NAME.fullmatch(source.name):
         return json_text.read_documents(first, text, number, live=source.live)
     if first.count("\0") > 1:
         raise BrandpulseError(

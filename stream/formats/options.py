@@ -4,10 +4,15 @@ import io
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import UTC, tzinfo
+from typing import TYPE_CHECKING
 
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.formats.columns import FIELDS
 from brandpulse.stream.formats.times import DateOrder
+
+# That module loads numpy, which reading posts has no need of.
+if TYPE_CHECKING:
+    from brandpulse.inference.sentiment import Label
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,8 @@ class ReadOptions:
     encoding: str | None = None
     # The zone of a time that has no offset.
     zone: tzinfo = UTC
+    # What a labelled file's own labels mean. None says to skip those rows.
+    labels: Mapping[str, "Label | None"] = field(default_factory=dict)
 
     @classmethod
     def from_flags(
@@ -30,10 +37,18 @@ class ReadOptions:
         dates: str | None = None,
         encoding: str | None = None,
         zone: tzinfo = UTC,
+        labels: str | None = None,
     ) -> "ReadOptions":
         if source is not None and not (source.strip() and source.isprintable()):
             raise BrandpulseError("--source needs a name, as in --source survey.")
-        return cls(dict(map(_column, columns or ())), source, _order(dates), _encoding(encoding), zone)
+        return cls(
+            dict(map(_column, columns or ())),
+            source,
+            _order(dates),
+            _encoding(encoding),
+            zone,
+            dict(map(_label, labels.split(",") if labels else ())),
+        )
 
 
 def _column(flag: str) -> tuple[str, str]:
@@ -44,6 +59,18 @@ def _column(flag: str) -> tuple[str, str]:
             f"--column {flag}: write FIELD=NAME, as in text=Body. The fields are {', '.join(FIELDS)}."
         )
     return name, column.strip()
+
+
+def _label(flag: str) -> tuple[str, "Label | None"]:
+    from brandpulse.inference.sentiment import LABELS
+
+    written, _, meaning = (part.strip().lower() for part in flag.rpartition("="))
+    if not written or meaning not in (*LABELS, "skip"):
+        raise BrandpulseError(
+            f"--labels {flag}: write VALUE=MEANING, as in 0=negative,1=positive. "
+            "The meanings are negative, neutral, positive and skip."
+        )
+    return written, next((label for label in LABELS if label == meaning), None)
 
 
 def _order(flag: str | None) -> DateOrder | None:

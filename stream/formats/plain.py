@@ -12,7 +12,7 @@ import xxhash
 
 from brandpulse.stream.formats import values
 from brandpulse.stream.formats.columns import find_columns, plain_name, require_one_text
-from brandpulse.stream.formats.limits import MAX_NAME, MAX_TEXT, BadRecordError, quoted
+from brandpulse.stream.formats.limits import MAX_COUNT, MAX_NAME, MAX_TEXT, BadRecordError, quoted
 from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.formats.times import parse_time
 from brandpulse.stream.formats.values import Document, count, identifier
@@ -26,7 +26,8 @@ _LINKS = ("repost_of", "reply_to", "thread")
 _ONLY_X_HAS = frozenset(
     ("tweetid", "idstr", "tweet", "tweettext", "screenname", "retweetcount", "publicmetricsretweetcount")
 )
-_X_LINK = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/.+?/status(?:es)?/(\d+)")
+_X_EPOCH_MS = 1_288_834_974_657
+_DAY_MS = 86_400_000
 _CLOCK = re.compile(r"\d\d?:\d\d")
 
 
@@ -59,12 +60,14 @@ class Layout:
         require_one_text(header, options.columns)
         names = list(map(plain_name, header))
         self._context = context
-        self._is_brandwatch = "resourceid" in names and "queryname" in names
+        self._is_brandwatch = "queryname" in names and "url" in names
         says_utc = "created_at" in self.columns and "utc" in names[self.columns["created_at"]]
         self._zone = UTC if says_utc or self._is_brandwatch else options.zone
         self._is_x = not _ONLY_X_HAS.isdisjoint(names) and not self._is_brandwatch
         self._source = _source_name(options.source) or ("x" if self._is_x else DEFAULT_SOURCE)
         self._title = names.index("title") if "title" in names and "selftext" in names else None
+        # Some exports fill "full_text" only where "text" was cut.
+        self._short_text = names.index("text") if "text" in names and "text" not in options.columns else None
         # A field that has no column reads the None that `post` puts at the end of the row.
         self._main = itemgetter(*(self.columns.get(field, -1) for field in _MAIN))
         self._language = self.columns.get("language")
@@ -74,12 +77,13 @@ class Layout:
         parts = ("engagement",) if "engagement" in self.columns else ("likes", "reposts", "replies")
         self._engagement = [self.columns[part] for part in parts if part in self.columns]
         self._links = [(field, self.columns[field]) for field in _LINKS if field in self.columns]
+        self._has_details = not self.columns.keys() <= {*_MAIN, "label"}
 
     def post(self, row: list[Any]) -> Post:
         """This runs for every row, so the usual types are taken as they are, without a call."""
         row.append(None)
         text, post_id, written, author, followers = self._main(row)
-        if type(text) is not str or self._title is not None or len(text) > MAX_TEXT or "&" in text:
+        if type(text) is not str or not 0 < len(text) <= MAX_TEXT or "&" in text or self._title is not None:
             text = self.text(row)
         if not (text := text.strip()):
             raise BadRecordError("the text is empty")
@@ -89,15 +93,19 @@ class Layout:
             author, followers = _account(author, followers)
         post = Post(
             self._source,
-            identifier(post_id) or "",
+            post_id
+            if type(post_id) is str and post_id.isdigit() and len(post_id) < 20
+            else identifier(post_id) or "",
             text,
             None if written is None else self._context.time(written, self._zone),
             None,
             (author.strip()[:MAX_NAME] or None) if type(author) is str else values.name(author),
-            None if followers is None else count(followers),
+            followers if type(followers) is int and 0 <= followers <= MAX_COUNT else count(followers),
         )
-        self._add_details(post, row)
-        if self._url is not None or self._network is not None:
+        if 18 <= len(post.id) <= 19 and self._source == DEFAULT_SOURCE and _has_x_id(post):
+            post.source = "x"
+        if self._has_details:
+            self._add_details(post, row)
             self._place(post, row, post_id)
         if not post.id:
             post.id = self._derived_id(post, written)
@@ -105,6 +113,8 @@ class Layout:
 
     def text(self, row: Sequence[Any]) -> str:
         text = row[self.columns["text"]]
+        if not text and self._short_text is not None:
+            text = row[self._short_text]
         if isinstance(text, dict | list):
             raise BadRecordError(
                 "the text is not a string; name a nested field as in --column text=post.body"
@@ -127,18 +137,18 @@ class Layout:
         elif self._engagement:
             post.engagement = values.total(*[row[index] for index in self._engagement])
         for field, index in self._links:
-            setattr(post, field, identifier(row[index]))
+            setattr(post, field, values.reference(row[index]))
 
     def _place(self, post: Post, row: list[Any], written_id: object) -> None:
         """Name the post's network, so that another export of the same post is known as a duplicate."""
-        if self._network is not None and (source := _source_name(values.string(row[self._network]))):
-            # In X's own exports "source" is the app that the post was sent from.
-            if source in NETWORKS or not self._is_x:
-                post.source = source
+        source = "" if self._network is None else _source_name(values.string(row[self._network]))
+        # In X's own exports "source" is the app that the post was sent from.
+        if source in NETWORKS or (source and post.source != "x"):
+            post.source = source
         if self._url is None:
             return
         post.url = values.name(row[self._url])
-        link = _X_LINK.match(post.url or "")
+        link = values.X_LINK.match(post.url or "")
         # Any other link may be that of the post which the row answers.
         if link and (self._is_brandwatch or post.id == link[1] or _is_rounded(written_id, link[1])):
             post.id = link[1]
@@ -158,6 +168,13 @@ def _source_name(written: str | None) -> str:
     source = "-".join((written or "")[:64].lower().split())
     network = source.removesuffix(".com")
     return "x" if network == "twitter" else network if network in NETWORKS else source
+
+
+def _has_x_id(post: Post) -> bool:
+    """X's ids begin with the time of writing, which no other id matches by chance."""
+    if post.created_at is None or not post.id.isdecimal():
+        return False
+    return abs((int(post.id) >> 22) + _X_EPOCH_MS - post.created_at) < _DAY_MS
 
 
 def _with_clock(day: object, clock: object) -> object:

@@ -31,7 +31,7 @@ def decode_record(
 ) -> list[Item]:
     """One document in any supported shape, or many as JSON Lines. Never raises, and never returns nothing.
 
-    A post with no id gets one that is stable for `position`. `zone` is for a plain post's time with no offset.
+    A post with no id gets one that is stable for `position`. `zone` is for a time with no offset.
     What `encode_items` wrote comes back exactly, so `received_at` is not added to it.
     """
     if not value:

@@ -49,7 +49,7 @@ def read_delimited(
         return Table(
             name, SENTIMENT140_HEADER, _Splitter(lines, number, layout[1], SENTIMENT140_HEADER).rows()
         )
-    delimiters = []
+    delimiters: list[str] = []
 
     def candidates() -> Iterator[list[Any]]:
         for line in chain(head[:1], lines):
@@ -75,7 +75,7 @@ def read_workbook(name: str, file: IO[bytes], chosen: Mapping[str, str]) -> Iter
         book = CalamineWorkbook.from_filelike(file)
         sheets = [sheet.name for sheet in book.sheets_metadata if sheet.visible == SheetVisibleEnum.Visible]
         for title in sheets:
-            sheet = book.get_sheet_by_name(title)
+            sheet = book.get_sheet_by_name(title, load_merged_cells=False)
             label = f"{name}[{title}]" if len(sheets) > 1 else name
             try:
                 index, header = _find_header(label, sheet.iter_rows() if sheet.height else (), chosen)
@@ -95,15 +95,20 @@ def read_workbook(name: str, file: IO[bytes], chosen: Mapping[str, str]) -> Iter
 def _find_header(
     name: str, rows: Iterable[list[Any]], chosen: Mapping[str, str], *, live: bool = False
 ) -> tuple[int, list[Any]]:
-    """The first row that names a text column and another field, since a title may be just "Comments"."""
+    """The row that names the most fields, since a title or a row of group names may name some too."""
     widest: list[Any] = []
-    found = None
+    found, best = None, (0, 0)
     for index, row in enumerate(islice(rows, MAX_TITLE_ROWS + 1)):
         columns = find_columns(row, chosen)
-        if "text" in columns and (found is None or (len(columns) > 1 and _filled(row) > _filled(found[1]))):
-            found = index, row
-            if len(columns) > 1 or live or plain_name(row[columns["text"]]) == "text":
+        is_plain = "text" in columns and plain_name(row[columns["text"]]) == "text"
+        merit = len(columns), _filled(row) + is_plain
+        if "text" in columns and merit > best:
+            found, best = (index, row), merit
+            # The next line of a pipe may be long in coming.
+            if live and (is_plain or len(columns) > 1):
                 break
+        elif best[0] > 1:
+            break
         widest = max(widest, row, key=_filled)
     header = found[1] if found else widest
     missing = [field for field in ("text", *chosen) if field not in find_columns(header, chosen)]

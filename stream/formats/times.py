@@ -15,10 +15,8 @@ _MONTHS = {
     )
 }
 # Abbreviations with several common meanings, such as IST, are left out and so refused.
-_ZONE_HOURS = {
-    **{"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "ICT": 7, "SGT": 8, "JST": 9, "KST": 9},
-    **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
-}
+_ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "ICT": 7, "SGT": 8, "JST": 9}
+_ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _OFFSETS = {name: f"{hours:+03}00" for name, hours in _ZONE_HOURS.items()}
 _NO_TIME = frozenset(("", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null"))
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
@@ -26,7 +24,13 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 _TWITTER = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) (\S+) (\d{4})")
 _NUMBER = re.compile(r"\d+([.,]\d+)?|\d\.\d{8,}[eE]\+?\d\d?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
-_YEAR_FIRST = re.compile(r"\d{4}([./-]) ?\d\d?\1|[^\W\d]{3}")
+# dateutil makes up a missing day, and guesses the order of three numbers that do not begin with the year.
+_MONTH_NAME = f"(?:{'|'.join(_MONTHS)})[a-z]*"
+_WHOLE_DATE = re.compile(
+    rf"\d{{4}}([./-]) ?\d\d?\1|\d{{8}}T"
+    rf"|\d(?:st|nd|rd|th)?\W*(?:of )?{_MONTH_NAME}\W*\d|{_MONTH_NAME}\W*\d\d?(?![\d:])",
+    re.IGNORECASE,
+)
 # dateutil would read GMT+7 as seven hours behind, as POSIX does.
 _DECORATION = re.compile(r"(?:GMT|UTC) ?(?=[+-])|\(.*\)$|·")
 _VIETNAMESE_HALF_DAYS = {"SA": "AM", "CH": "PM"}
@@ -44,7 +48,7 @@ class AmbiguousDateError(BadRecordError):
 def parse_time(value: object, zone: tzinfo = UTC, order: DateOrder | None = None) -> int | None:
     """None for a blank. `zone` is for a time with no offset, and `order` for a date such as 02/03/2026."""
     try:
-        moment = _from_text(value, order) if isinstance(value, str) else _from_value(value)
+        moment = _from_text(value, order) if type(value) is str else _from_value(value)
         if moment is None:
             return None
         if isinstance(moment, datetime):
@@ -122,7 +126,7 @@ def _from_text(text: str, order: DateOrder | None) -> datetime | float | None:
         return _from_number(float(text.replace(",", ".")))
     if match := _YEAR_LAST.search(text):
         return _from_year_last(match, order)
-    if not (_YEAR_FIRST.search(text) or text[8:9] == "T"):
+    if not _WHOLE_DATE.search(text):
         raise ValueError
     return _from_words(text)
 

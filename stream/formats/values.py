@@ -9,6 +9,8 @@ from brandpulse.stream.formats.limits import MAX_COUNT, MAX_NAME, MAX_TEXT, BadR
 
 Document = dict[str, Any]
 
+X_LINK = re.compile(r"https?://(?:\w+\.)?(?:twitter|x)\.com/.{1,50}?/status(?:es)?/(\d{1,30})")
+
 # html.unescape alone would also turn the "&copy=1" of a link into "©=1".
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,8});")
 _GROUPED = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+(?=$|[.,]0{1,2}$)")
@@ -91,6 +93,16 @@ def identifier(value: object) -> str | None:
     if isinstance(value, float) and abs(value) < 1e15:
         return str(int(value) if value.is_integer() else value)
     return None
+
+
+def reference(value: object) -> str | None:
+    """The id of another post, which exports also write as a link. A post can do without it."""
+    if isinstance(value, str):
+        if link := X_LINK.match(value):
+            value = link[1]
+        if len(value) > MAX_NAME or value.startswith(("[", "{")):
+            return None
+    return identifier(value)
 
 
 def count(value: object) -> int | None:

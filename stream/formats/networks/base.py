@@ -51,9 +51,9 @@ def make_post(
         None if repost_of else values.total(*engagement),
         values.language(language),
         values.name(url),
-        values.identifier(repost_of),
-        values.identifier(reply_to),
-        values.identifier(thread),
+        values.reference(repost_of),
+        values.reference(reply_to),
+        values.reference(thread),
         revision or 0,
     )
 

@@ -10,29 +10,30 @@ from brandpulse.stream.post import Notice
 
 SOURCE = "facebook"
 _EDGES = ("comments", "posts", "feed")
+_JOINED_ID = re.compile(r"\d+_\d+")
 _POST_IN_LINK = re.compile(r"(?:/posts/|/videos/|/permalink/|fbid=)(\d+)")
 _COMMENT_IN_LINK = re.compile(r"comment_id=(\d+)")
 
 
 def read_node(node: Document) -> Found:
     """A post or a comment, with whatever is nested in it."""
-    nested = [child for edge in _EDGES for child in objects(dig(node, edge, "data"))]
-    if nested or isinstance(dig(node, "comments", "data"), list):
-        own = [{key: value for key, value in node.items() if key not in _EDGES}] if "message" in node else []
-        thread = node.get("post_id") or _thread(node) or node.get("id")
-        under = {"post_id": thread} if "comments" in node else {}
-        return [*own, *({"created_time": None, "message": None} | under | child for child in nested)]
-    node_id = identifier(node.get("id")) or _id_in_link(node)
-    if "created_time" not in node or node_id is None or "text" in node:
-        return None
-    if isinstance(node.get("from"), str | None) and not ("_" in node_id or "permalink_url" in node):
-        return None if "post_id" not in node and "message" in node else _post(node_id, node)
-    return _post(node_id, node)
+    edges = [edge for edge in _EDGES if isinstance(dig(node, edge, "data"), list)]
+    if edges:
+        own = [{key: value for key, value in node.items() if key not in edges}] if "message" in node else []
+        # What is nested may have been asked for with hardly any fields.
+        comment = {"created_time": None, "post_id": node.get("post_id") or _thread(node) or node.get("id")}
+        marks = {edge: comment if edge == "comments" else {"created_time": None} for edge in edges}
+        return [*own, *(marks[edge] | child for edge in edges for child in objects(node[edge]["data"]))]
+    link = string(node.get("permalink_url"))
+    has_graph_fields = "post_id" in node or isinstance(node.get("from"), dict)
+    if _JOINED_ID.fullmatch(string(node.get("id"))) or "facebook.com" in link or has_graph_fields:
+        return _post(node.get("id") or _id_in_link(link), node)
+    return None
 
 
 def read_webhook(call: Document) -> Found:
     return [
-        {"field": change.get("field"), "value": change.get("value"), "time": entry.get("time")}
+        change | {"object": call["object"], "time": entry.get("time")}
         for entry in objects(call["entry"])
         for change in objects(entry.get("changes"))
     ]
@@ -41,12 +42,13 @@ def read_webhook(call: Document) -> Found:
 def read_change(change: Document) -> Found:
     value = change["value"]
     item, verb = string(dig(value, "item")), dig(value, "verb")
-    if change["field"] != "feed" or item not in ("comment", "post", "status", "photo", "video", "share"):
+    if item not in ("comment", "post", "status", "photo", "video", "share"):
         return Notice(item[:50] or string(change["field"])[:50])
     node_id = value.get("comment_id" if item == "comment" else "post_id")
     if verb in ("remove", "delete"):
         return make_deletion(SOURCE, node_id)
-    if verb not in ("add", "edit", "edited"):
+    # An edit with no message changed something else, and must not blank the text.
+    if verb != "add" and not (verb in ("edit", "edited") and "message" in value):
         return Notice(string(verb)[:50])
     return _post(node_id, value, revision=0 if verb == "add" else time_or_none(change.get("time")) or 1)
 
@@ -88,8 +90,7 @@ def _thread(node: Document) -> str | None:
     return post if is_comment and joined else None
 
 
-def _id_in_link(node: Document) -> str | None:
+def _id_in_link(link: str) -> str:
     """The id is left out when the request did not name it."""
-    link = string(node.get("permalink_url"))
     post, comments = _POST_IN_LINK.search(link), _COMMENT_IN_LINK.findall(link)
-    return f"{post[1]}_{comments[-1]}" if post and comments else link or None
+    return f"{post[1]}_{comments[-1]}" if post and comments else link

@@ -17,6 +17,7 @@ from brandpulse.stream.post import Deletion, Item, Notice, Post
 
 SOURCE = "mastodon"
 _LOCAL = "mastodon, by the server's own id"
+_OTHER_EVENTS = ("notification", "filters_changed", "conversation", "announcement", "encrypted_message")
 
 
 def read_status(status: Document) -> Found:
@@ -51,7 +52,9 @@ def read_frame(frame: Document) -> Found:
         return make_deletion(SOURCE, frame["uri"]) if frame.get("uri") else make_deletion(_LOCAL, payload)
     if event in ("update", "status.update"):
         return [read_embedded(payload) if isinstance(payload, str) else payload]
-    return Notice(string(event)[:50] or "event")
+    return (
+        Notice(string(event)[:50]) if "stream" in frame or string(event).startswith(_OTHER_EVENTS) else None
+    )
 
 
 class Notes(Protocol):

@@ -11,11 +11,11 @@ _GONE = ("[deleted]", "[removed]", "[deleted by user]", "[ Removed by Reddit ]")
 
 def read_post(thing: Document) -> Found:
     """Comments and submissions are numbered apart, so an id keeps Reddit's prefix for its kind."""
-    is_comment = "body" in thing
+    is_comment = "title" not in thing
     own_id = identifier(thing.get("id"))
     if own_id is None:
         return None
-    texts = (thing["body"],) if is_comment else (thing.get("title"), thing.get("selftext"))
+    texts = thing.get("title"), first_of(thing, "selftext", "body")
     own_id = own_id.rpartition("_")[2]
     submission = string(thing.get("link_id")).removeprefix("t3_") if is_comment else own_id
     path = string(thing.get("permalink")) or (

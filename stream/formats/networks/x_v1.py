@@ -57,7 +57,7 @@ def read_deletion(notice: Document) -> Found:
 
 
 def read_notice(notice: Document) -> Found:
-    return Notice(next(key for key in notice if key in NOTICES))
+    return Notice(next(iter(notice))) if len(notice) == 1 else None
 
 
 def _id(tweet: object) -> Any:

@@ -13,6 +13,7 @@ _VERSIONS = ("edit_history_tweet_ids", "edit_history_post_ids")
 _NOTES = ("note_tweet", "note_post")
 POST_KEYS = frozenset((*_REFERENCES, *_VERSIONS, *_NOTES, "public_metrics", "__twarc"))
 _PAGE_KEYS = frozenset(("includes", "matching_rules", "__twarc"))
+_EMPTY_PAGE_KEYS = _PAGE_KEYS | {"errors", "meta", "title", "detail", "type", "status"}
 
 
 def read_page(page: Document) -> Found:
@@ -65,7 +66,7 @@ def read_post(tweet: Document) -> Found:
 
 def read_empty_page(page: Document) -> Found:
     """A search with no results, or an error in place of a post."""
-    if "errors" in page or "connection_issue" in page:
+    if "connection_issue" in page or (page.get("errors") and page.keys() <= _EMPTY_PAGE_KEYS):
         return Notice("error")
     return Notice("empty page") if dig(page, "meta", "result_count") == 0 else None
 

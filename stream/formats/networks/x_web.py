@@ -4,7 +4,7 @@ from typing import Any
 
 from brandpulse.stream.formats.networks.base import Found, first_of
 from brandpulse.stream.formats.networks.x import make_x_post
-from brandpulse.stream.formats.values import Document, dig
+from brandpulse.stream.formats.values import Document, dig, string
 from brandpulse.stream.post import Notice
 
 
@@ -12,7 +12,7 @@ def read_graphql(result: Document) -> Found:
     tweet = _unwrapped(result)
     legacy = tweet.get("legacy")
     if not isinstance(legacy, dict):
-        return Notice("unavailable") if "__typename" in result else None
+        return Notice("unavailable") if string(result.get("__typename")).startswith("Tweet") else None
     user = dig(tweet, "core", "user_results", "result") or tweet.get("user")
     original = _unwrapped(dig(legacy, "retweeted_status_result", "result")) or legacy.get("retweeted_status")
     edits = tweet.get("edit_control")
