@@ -14,7 +14,7 @@ from brandpulse.stream.formats.records import decode_record
 from brandpulse.stream.matcher import Matcher
 from brandpulse.stream.patience import Patience
 from brandpulse.stream.post import Post, now_ms
-from brandpulse.stream.sources.retry import retrying
+from brandpulse.stream.sources.retry import Fault, InterruptionError, retrying
 from brandpulse.stream.sources.service import Key, RefusalError, Service, checked_url
 from brandpulse.stream.sources.source import UNREADABLE, Event, Progress
 from brandpulse.stream.sources.status import Cursor, Gap, SourceStatus
@@ -42,6 +42,7 @@ class _Frame(msgspec.Struct):
     event: str = ""
     payload: str = ""
     error: str | None = None
+    status: int = 0
 
 
 class _Status(msgspec.Struct):
@@ -130,6 +131,8 @@ class Mastodon:
         except UNREADABLE:
             yield message
             return
+        if frame.status >= 500:
+            raise InterruptionError(f"the stream of {self._site.host} has failed", Fault.SERVER)
         if frame.error:
             said = self._service.quote(frame.error)
             raise BrandpulseError(f"{self._site.host} refused the stream: {said}. Check {self._key.variable}")

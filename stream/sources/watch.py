@@ -27,8 +27,8 @@ BATCH_SECONDS = 0.1
 # Services drop a slow reader, so reading goes on through a short outage of the destination.
 QUEUED_EVENTS = 50_000
 # A stop writes the queue out for this long. The cursor stays before whatever is left.
-DRAIN_SECONDS = 2
-STOP_SECONDS = 6
+DRAIN_SECONDS = 1.5
+STOP_SECONDS = 4
 START_GRACE_MS = 60_000
 GAPS_KEPT = 200
 

@@ -85,6 +85,22 @@ def test_a_killed_watch_resumes_with_nothing_lost_or_doubled(brandpulse, jetstre
     assert "60 of 60 posts match" in brandpulse("query", "acme", "live.jsonl.gz").stdout
 
 
+def test_posts_wait_in_kafka_for_a_worker(brandpulse, jetstream, kafka):
+    brandpulse.env["BRANDPULSE_KAFKA"] = kafka
+    jetstream.send(*map(skeet, range(20)), skeet(3, operation="delete"), skeet(20))
+    watch = brandpulse.start(
+        "watch", "bluesky", "--url", jetstream.socket_url, "--record", "live", stderr=PIPE
+    )
+    recording = brandpulse.folder / "live"
+    until(lambda: recording.exists() and recording.read_bytes().count(b"\n") == 22, 60)
+    watch.terminate()
+    assert "22 records are safe in Kafka" in watch.communicate(timeout=10)[1]
+    with private_redis(brandpulse.folder / "data") as connection:
+        brandpulse.start("worker", "--brand", "Acme")
+        store = Store(connection)
+        until(lambda: sum(store.totals("acme")) == 20, 90)
+
+
 def test_the_rules_for_x_can_be_seen_without_a_key(brandpulse, x_api):
     shown = brandpulse("watch", "x", "--url", x_api.url, "--brand", "Acme", "--show-rules")
     assert shown.stdout == 'acme\t"acme" OR #acme OR @acme\n'

@@ -8,7 +8,7 @@ from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.sources.mastodon import Mastodon
 from brandpulse.stream.sources.source import Pause, Progress
 from brandpulse.stream.sources.status import Gap
-from tests.stream.sources.networks import DROP, KEY, frame, iso, toot
+from tests.stream.sources.networks import DROP, KEY, frame, iso, toot, until
 from tests.stream.sources.reading import Reader
 
 
@@ -56,7 +56,7 @@ def test_silence_is_checked_against_the_timeline(mastodon, follow):
         pass
     mastodon.timelines["public"].append(toot(1))
     assert reader.messages(1)[0]["id"] == "1"
-    assert len(mastodon.connections) == 2
+    until(lambda: len(mastodon.connections) == 2)
 
 
 def test_a_timeline_that_cannot_be_read_back_leaves_a_gap(mastodon, follow):
@@ -83,7 +83,11 @@ def test_a_refused_token_is_named_and_never_shown(follow, monkeypatch, caplog):
     assert KEY not in str(raised.value) + caplog.text
 
 
-def test_a_refused_subscription_ends_the_watch(mastodon, follow):
+def test_a_failed_subscription_is_retried_but_a_refused_one_is_not(mastodon, follow):
+    mastodon.send({"error": "An unexpected error occurred", "status": 500})
+    assert follow().next(Pause).seconds == 5
+    mastodon.send(DROP)
+    until(mastodon.live.empty)
     mastodon.send({"error": "Access token does not have the required scopes", "status": 401})
     with pytest.raises(BrandpulseError, match="required scopes"):
         follow().next(bytes)
