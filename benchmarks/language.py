@@ -41,7 +41,7 @@ def report(name: str, texts: list[str], expected: list[str | None]) -> None:
     right = sum(code == wanted for code, wanted in zip(found, expected, strict=True)) / len(texts)
     unscored = sum(code not in SERVED for code in found) / len(texts)
     print(
-        f"{name}: {len(texts):,} posts, {right:.2%} agree, {unscored:.2%} unscored, {microseconds:.1f} µs a post"
+        f"{name}: {len(texts):,} posts, {right:.2%} agree, {unscored:.2%} unscored, {microseconds:.1f} µs each"
     )
 
 

@@ -27,9 +27,6 @@ class LocalClassifier:
             return np.empty((0, len(self._bundle.manifest.labels)), np.float32)
         return self._graph.run_unpadded(*self._bundle.preparation.encode(passages))
 
-    def run(self, tokens: NDArray[np.int32]) -> NDArray[np.float32]:
-        return self._graph.run(tokens)
-
     def _check_agreement(self) -> None:
         bundle = self._bundle
         inputs = {port.name: port.shape for port in self._graph.session.get_inputs()}

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from brandpulse.inference.catalogue import own_bundles
-from brandpulse.inference.local import LocalClassifier
+from brandpulse.inference.graph import Graph
 from brandpulse.inference.scorer import load_scorer
 from brandpulse.inference.sentiment import UNSCORED, Passage
 from brandpulse.inference.triton.repository import write_repository
@@ -54,7 +54,7 @@ def test_each_post_gets_its_own_language_s_answer(scorer, model):
     assert scores.label_codes()[1] == UNSCORED
     for row, language, passage in (0, "vi", VIETNAMESE), (2, "en", ENGLISH):
         bundle = own_bundles(model)[language]
-        expected = LocalClassifier(bundle).run(bundle.preparation.encode([passage]).tokens[None])
+        expected = Graph(bundle.graph_path, 100).run(bundle.preparation.encode([passage]).tokens[None])
         np.testing.assert_allclose(scores.probabilities[[row]], expected, atol=1e-5)
 
 
