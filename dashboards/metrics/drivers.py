@@ -158,13 +158,15 @@ def _keyness(count: int, total: int, usual_count: int, usual_total: int) -> floa
 
 def _distinct(candidates: list[_Candidate], limit: int) -> list[_Candidate]:
     chosen: list[_Candidate] = []
+    verdicts: list[_Candidate] = []
     for candidate in candidates:
         fullest = _fullest(candidate, candidates)
-        if not any(_repeats(candidate, other) or _repeats(fullest, other) for other in chosen):
-            chosen.append(fullest)
+        peers = verdicts if fullest.vocabulary.is_verdict(fullest.term) else chosen
+        if not any(_repeats(candidate, other) or _repeats(fullest, other) for other in peers):
+            peers.append(fullest)
         if len(chosen) == limit:
             break
-    return chosen
+    return [*chosen, *(v for v in verdicts if not any(_repeats(v, other) for other in chosen))][:limit]
 
 
 def _fullest(candidate: _Candidate, candidates: list[_Candidate]) -> _Candidate:

@@ -1,6 +1,7 @@
 """The words, phrases and hashtags of a post, and which of them can carry a topic."""
 
 import re
+import tomllib
 from collections.abc import Iterable, Iterator
 from importlib.resources import files
 from itertools import chain
@@ -17,13 +18,18 @@ _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|'s)$")
 
 
 class Vocabulary:
-    def __init__(self, language: str, longest: int, negators: str) -> None:
-        lines = files(__package__).joinpath(f"stop_words_{language}.txt").read_text("utf-8").splitlines()
-        entries = [entry.strip() for line in lines if not line.startswith("#") for entry in line.split(",")]
-        self._negators = frozenset(negators.split())
-        self._stop_words = self._negators | {entry for entry in entries if " " not in entry}
-        self._compounds = {tuple(entry.split()) for entry in entries if " " in entry}
-        self._longest = longest
+    def __init__(self, language: str) -> None:
+        lists = tomllib.loads(files(__package__).joinpath(f"words_{language}.toml").read_text("utf-8"))
+        self._longest: int = lists["longest_phrase"]
+        self._negators = frozenset(lists["negators"].split())
+        self._stop_words = self._negators.union(lists["stop_words"].split())
+        self._compounds, self._verdicts = (
+            {tuple(entry.split()) for entry in lists[name].split(",")} for name in ("compounds", "verdicts")
+        )
+
+    def is_verdict(self, term: Term) -> bool:
+        """Bare praise or blame, which repeats the label without giving a reason."""
+        return term in self._verdicts
 
     def can_carry_topic(self, term: Term) -> bool:
         """A phrase may have stop words inside it, and a negation at its start."""
@@ -38,9 +44,7 @@ class Vocabulary:
         return len(word) > 1 and word not in self._stop_words and any(map(str.isalpha, word))
 
 
-ENGLISH = Vocabulary("en", 3, "no not never can't cant cannot won't wont don't doesn't didn't isn't")
-# Vietnamese writes a space between syllables, and most words have two.
-VIETNAMESE = Vocabulary("vi", 4, "không chẳng chưa chả ko k hông khong kg")
+ENGLISH, VIETNAMESE = Vocabulary("en"), Vocabulary("vi")
 
 
 def tokens(text: str) -> list[str]:
