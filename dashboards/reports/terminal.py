@@ -1,20 +1,25 @@
-"""The report as terminal text. Every name is a `Text`, so that Rich reads no markup in it."""
+"""The table that `replay`, `report` and `demo` share. Names are `Text`, so Rich reads no markup in them."""
 
 from collections.abc import Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 from rich import box
 from rich.table import Table
 from rich.text import Text
 
-from brandpulse.stream.brands import Brand
-
 COUNTS = ("mentions", "positive", "neutral", "negative", "unscored")
 
 
-def brand_table(brands: Sequence[Brand], summaries: Mapping[str, Mapping[str, Any]]) -> Table:
+class Named(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def name(self) -> str: ...
+
+
+def brand_table(brands: Sequence[Named], summaries: Mapping[str, Mapping[str, Any]]) -> Table:
     """`summaries` is the "brands" object of `report --json`."""
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+    table = plain_table()
     table.add_column("Brand", overflow="fold")
     for count in COUNTS:
         table.add_column(count.capitalize(), justify="right", no_wrap=True)
@@ -24,6 +29,10 @@ def brand_table(brands: Sequence[Brand], summaries: Mapping[str, Mapping[str, An
         counts = (f"{summary[count]:,}" for count in COUNTS)
         table.add_row(Text(brand.name, "bold"), *counts, _toned(summary["net_sentiment"]))
     return table
+
+
+def plain_table() -> Table:
+    return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
 
 
 def _toned(points: float | None) -> Text:

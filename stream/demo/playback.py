@@ -1,7 +1,6 @@
-"""Plays the story's live posts."""
+"""Plays the story's live posts, until interrupted."""
 
 import time
-from threading import Event
 
 from brandpulse.stream.demo.story import Story, written_at
 from brandpulse.stream.destination import Destination
@@ -12,11 +11,10 @@ from brandpulse.stream.post import now_ms
 SPEED = 30
 
 
-def play_live(story: Story, destination: Destination, stop: Event) -> None:
+def play_live(story: Story, destination: Destination) -> None:
     started = time.monotonic()
     for post in story.live:
         story_wait = (written_at(post) - story.live_from) / 1000 / SPEED - (time.monotonic() - started)
-        if stop.wait(max(story_wait, (written_at(post) - now_ms()) / 1000, 0)):
-            return
+        time.sleep(max(story_wait, (written_at(post) - now_ms()) / 1000, 0))
         destination.send([post])
         destination.flush()

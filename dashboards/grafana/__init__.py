@@ -1,0 +1,1 @@
+"""The Grafana dashboards, generated from code, and their installation."""
