@@ -40,9 +40,7 @@ def report(name: str, texts: list[str], expected: list[str | None]) -> None:
     microseconds = (time.process_time() - start) / len(texts) * 1e6
     right = sum(code == wanted for code, wanted in zip(found, expected, strict=True)) / len(texts)
     unscored = sum(code not in SERVED for code in found) / len(texts)
-    print(
-        f"{name}: {len(texts):,} posts, {right:.2%} agree, {unscored:.2%} unscored, {microseconds:.1f} µs each"
-    )
+    print(f"{name}: {len(texts):,} posts, {right:.2%} right, {unscored:.2%} unscored, {microseconds:.1f} µs")
 
 
 def main() -> None:

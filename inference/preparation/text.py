@@ -1,5 +1,6 @@
 """The first steps of every preparation: hide brand names, settle on one spelling, cut to the brand."""
 
+import re
 import unicodedata
 from collections.abc import Sequence
 
@@ -12,6 +13,10 @@ OTHER = "\x02"
 _APOSTROPHES = "’‘ʼ´"
 _INVISIBLE = "\u200b\u2060\ufeff\u00ad"
 _MOST_WINDOWS = 3
+_LONGEST_LEAD_IN = 100
+# About a tweet, the length that the models learn from. More of a long post drowns what it says of the brand.
+_CHARACTERS_PER_MENTION = 200
+_UP_TO_LAST_SENTENCE = re.compile(r".*(?:[.!?] |\n)", re.DOTALL)
 
 
 def mark_brands(passage: Passage) -> str:
@@ -75,15 +80,29 @@ def windows(length: int, marks: Sequence[int], limit: int) -> list[slice]:
 
 
 def cut_to_brand(text: str, limit: int) -> str:
-    """A marked text cut between words to about `limit` characters, around the target or else other brands."""
+    """A marked text over `limit` characters, cut between words around the target or else other brands."""
     if len(text) <= limit:
         return text
     mark = TARGET if TARGET in text else OTHER
+    text = _from_first_mention(text, mark)
     positions = []
     position = -1
     while (position := text.find(mark, position + 1)) >= 0:
         positions.append(position)
+    if positions:
+        limit = min(limit, _CHARACTERS_PER_MENTION * min(len(positions), _MOST_WINDOWS))
     return " ".join(_whole_words(text, kept) for kept in windows(len(text), positions, limit))
+
+
+def _from_first_mention(text: str, mark: str) -> str:
+    """What comes before a brand's sentence is seldom about it, unless the brand is only a closing tag."""
+    mention = text.find(mark)
+    if mention <= 0:
+        return text
+    earliest = max(mention - _LONGEST_LEAD_IN, 0)
+    before = _UP_TO_LAST_SENTENCE.match(text, earliest, mention)
+    rest = text[before.end() :] if before else _whole_words(text, slice(earliest, len(text)))
+    return rest if sum(word[0].isalpha() for word in rest.split(maxsplit=20)) >= 3 else text
 
 
 def _whole_words(text: str, kept: slice) -> str:

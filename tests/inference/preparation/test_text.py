@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 from brandpulse.inference.preparation.text import (
     OTHER,
     TARGET,
+    cut_to_brand,
     mark_brands,
     normalise,
     readable_text,
@@ -48,3 +49,11 @@ def test_a_long_post_is_cut_between_words_around_the_brand():
         assert len(cut) <= 120
         assert cut.endswith(" ruined my trip.")
         assert set(cut.split()[:-4]) == {"filler", "words"}
+
+
+def test_a_long_post_is_read_from_the_brand_s_sentence_unless_that_says_nothing():
+    story = "We had a lovely week. " * 50
+    assert (
+        cut_to_brand(f"{story}Then {TARGET} lost my bag. Awful.", 200) == f"Then {TARGET} lost my bag. Awful."
+    )
+    assert "lovely week" in cut_to_brand(f"{story}Thanks {TARGET}! #holiday #sun #sea", 200)
