@@ -78,7 +78,7 @@ def replay(
                 taken = replaying.catch_up(destination, sent, None if wait else STALL_SECONDS)
                 show_progress("Waiting for the workers", taken, sent)
             ledger = destination.ledger()
-        _print_summary(ledger, brands_to_show(settings, store), store, as_json)
+        print_summary(ledger, brands_to_show(settings, store), store, as_json)
         if serve:
             typer.echo(f"Still serving {url}. Press Ctrl-C to stop.", err=True)
             with suppress(KeyboardInterrupt):
@@ -94,7 +94,7 @@ def _parse_speed(text: str) -> float | None:
     raise typer.BadParameter(f"{text!r} is neither max nor a number above 0", param_hint="--speed")
 
 
-def _print_summary(ledger: "Ledger", brands: list["Brand"], store: "Store", as_json: bool) -> None:
+def print_summary(ledger: "Ledger", brands: list["Brand"], store: "Store", as_json: bool) -> None:
     from rich.console import Console
 
     from brandpulse.dashboards.metrics.summary import summarise

@@ -159,7 +159,7 @@ class _Run:
 
     def follow(self, open_source: Callable[["Store"], "Source"]) -> None:
         from brandpulse.cli.progress import show_progress
-        from brandpulse.cli.replay import _print_summary
+        from brandpulse.cli.replay import print_summary
         from brandpulse.cli.services import brands_to_show, open_destination, open_store
         from brandpulse.stream.sources.recorder import Recorder
         from brandpulse.stream.sources.watch import Watch
@@ -183,4 +183,4 @@ class _Run:
             ledger = destination.ledger()
             if behind := watch.sent - ledger.read:
                 typer.echo(f"{behind:,} records are safe in Kafka, waiting for a worker.", err=True)
-            _print_summary(ledger, brands_to_show(self.settings, store), store, self.as_json)
+            print_summary(ledger, brands_to_show(self.settings, store), store, self.as_json)
