@@ -14,8 +14,9 @@ from brandpulse.inference.preparation.english import EnglishOptions
 from brandpulse.inference.sentiment import Example
 from brandpulse.training.data_folder import read_rows, whole_text_examples
 from brandpulse.training.paper_models import DNN_MHAT
+from brandpulse.training.selection import Rows
 from brandpulse.training.splitting import distinct, without_texts
-from brandpulse.training.train import TrainingOptions, train_on_split
+from brandpulse.training.train import TrainingOptions, train_bundle
 
 THREE_CLASS = {"semeval_a": "train", "vader_tweets": "all", "goemotions": "train"}
 TWO_CLASS = {"sentiment140": "train", "sts_gold": "all", "google_play_reviews": "all"}
@@ -50,9 +51,9 @@ def main(data_folder: Path, out: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         first = Path(scratch, "first-pass")
         options = TrainingOptions(SMALL_DNN_MHAT, balance=True, epochs=1, batch_size=256, learning_rate=4e-3)
-        train_on_split(read(THREE_CLASS | TWO_CLASS), validation, "en", SOURCE, first, options)
+        train_bundle(Rows("en", read(THREE_CLASS | TWO_CLASS), validation), SOURCE, first, options)
         options = TrainingOptions(start=str(first), balance=True, epochs=2, batch_size=128)
-        print(train_on_split(read(THREE_CLASS), validation, "en", SOURCE, out, options))
+        print(train_bundle(Rows("en", read(THREE_CLASS), validation), SOURCE, out, options))
 
 
 if __name__ == "__main__":

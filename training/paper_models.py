@@ -27,7 +27,8 @@ PaperPreparation = EnglishPreparation | VietnamesePreparation
 
 MIN_EPOCHS = 4
 MIN_EPOCH_STEPS = 25  # with few rows, batches shrink to keep this many
-MIN_BATCH = 4
+MAX_EPOCH_STEPS = 500  # with many, they grow
+MIN_BATCH, MAX_BATCH = 4, 512
 ROWS_SEEN = 600_000  # with many rows, epochs are cut to about this many in all
 FINE_TUNING_RATE_SHARE = 0.5
 
@@ -39,6 +40,7 @@ class PaperModel:
     config: DnnMhatConfig | AclSaConfig | SeTransformerConfig
     english: EnglishOptions | None  # None for the Vietnamese preparation
     schedule: Schedule
+    embedding_rate: float  # the embedding's learning rate, as a multiple of the schedule's
     vector_spread: float  # pretrained vectors are scaled to this standard deviation
 
     @property
@@ -69,16 +71,18 @@ class PaperModel:
             )
         return preparation, network
 
-    def schedule_for(self, rows: int) -> Schedule:
-        batch_size = min(self.schedule.batch_size, max(MIN_BATCH, rows // MIN_EPOCH_STEPS))
-        epochs = min(self.schedule.epochs, max(MIN_EPOCHS, ROWS_SEEN // rows))
-        return replace(self.schedule, batch_size=batch_size, epochs=epochs)
-
     def trainee(
         self, language: str, labels: tuple[Label, ...], preparation: Preparation, network: Network, rows: int
     ) -> Trainee:
+        table = network.embedding.table.weight
+        groups: list[dict[str, Any]] = [
+            {"params": [table], "lr": self.schedule.learning_rate * self.embedding_rate},
+            {"params": [weights for weights in network.parameters() if weights is not table]},
+        ]
         export = partial(export_graph, half_weights=True)
-        return Trainee(self.name, language, labels, preparation, network, self.schedule_for(rows), export)
+        return Trainee(
+            self.name, language, labels, preparation, network, self._schedule_for(rows), export, groups
+        )
 
     def trainee_from(self, bundle: Bundle, rows: int) -> Trainee:
         manifest = bundle.manifest
@@ -89,13 +93,20 @@ class PaperModel:
         gentler = replace(self, schedule=replace(self.schedule, learning_rate=rate))
         return gentler.trainee(manifest.language, manifest.labels, bundle.preparation, network, rows)
 
+    def _schedule_for(self, rows: int) -> Schedule:
+        batch_size = min(self.schedule.batch_size, max(MIN_BATCH, rows // MIN_EPOCH_STEPS))
+        batch_size = max(batch_size, min(MAX_BATCH, rows // MAX_EPOCH_STEPS))
+        epochs = min(self.schedule.epochs, max(MIN_EPOCHS, ROWS_SEEN // rows))
+        return replace(self.schedule, batch_size=batch_size, epochs=epochs)
+
 
 DNN_MHAT = PaperModel(
     "dnn-mhat",
     DnnMhat,
     DnnMhatConfig(),
     EnglishOptions(),
-    Schedule(epochs=15, batch_size=64, learning_rate=2e-3, patience=4, averaged_epochs=1),
+    Schedule(epochs=10, batch_size=64, learning_rate=2e-3, averaged_epochs=1),
+    embedding_rate=1,
     vector_spread=0.2,
 )
 ACL_SA = PaperModel(
@@ -103,7 +114,8 @@ ACL_SA = PaperModel(
     AclSa,
     AclSaConfig(),
     EnglishOptions(stop_words="none", stems=True, tf_idf=True),
-    Schedule(epochs=30, batch_size=256, learning_rate=1e-3, patience=6, averaged_epochs=1),
+    Schedule(epochs=20, batch_size=256, learning_rate=1e-3, patience=4, averaged_epochs=1),
+    embedding_rate=10,
     vector_spread=0.6,
 )
 SE_TRANSFORMER = PaperModel(
@@ -111,7 +123,16 @@ SE_TRANSFORMER = PaperModel(
     SeTransformer,
     SeTransformerConfig(),
     None,
-    Schedule(epochs=8, batch_size=64, learning_rate=5e-4, focal_gamma=2, averaged_epochs=1),
+    Schedule(
+        epochs=8,
+        batch_size=64,
+        learning_rate=5e-4,
+        patience=2,
+        focal_gamma=2,
+        averaged_epochs=1,
+        bfloat16=True,
+    ),
+    embedding_rate=2,
     vector_spread=0.1,
 )
 PAPER_MODELS = {model.name: model for model in (DNN_MHAT, ACL_SA, SE_TRANSFORMER)}

@@ -3,9 +3,10 @@
 import logging
 from collections import Counter
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from brandpulse.inference.errors import BrandpulseError
-from brandpulse.inference.language.codes import MULTILINGUAL
+from brandpulse.inference.language.codes import MULTILINGUAL, language_code
 from brandpulse.inference.language.detector import LanguageDetector
 from brandpulse.inference.language.table import UNDETERMINED
 from brandpulse.inference.sentiment import Example
@@ -20,18 +21,37 @@ FEW_ROWS = 2000
 log = logging.getLogger(__name__)
 
 
-def commonest_language(examples: Sequence[Example]) -> str:
+class Rows(NamedTuple):
+    language: str
+    training: Sequence[Example]
+    validation: Sequence[Example]
+
+
+def prepare_split(examples: Sequence[Example], language_tag: str | None, seed: int) -> Rows:
+    """With no `language_tag`, the language is the examples' commonest."""
+    language = language_code(language_tag) if language_tag else _commonest_language(examples)
+    if not language:
+        raise BrandpulseError(f"--language {language_tag}: give a language's code, such as en, vi or fr.")
+    examples = _in_language(examples, language)
+    unique = distinct(examples)
+    if len(unique) < len(examples):
+        log.info(f"Merged {len(examples) - len(unique):,} rows that repeat another's text.")
+    _check_enough(unique)
+    return Rows(language, *split(unique, 5 if len(unique) < FEW_ROWS else 10, seed))
+
+
+def _commonest_language(examples: Sequence[Example]) -> str:
     counts = Counter(LanguageDetector().detect([example.passage for example in examples]))
-    language = max(counts, key=counts.__getitem__, default=BUNDLED_LANGUAGES[0])
+    language = counts.most_common(1)[0][0]
     if language == UNDETERMINED:
         raise BrandpulseError("Cannot tell which language the rows are in. Name it with --language.")
     return language
 
 
-def in_language(examples: Sequence[Example], language: str) -> list[Example]:
+def _in_language(examples: Sequence[Example], language: str) -> Sequence[Example]:
     """Leaves out the rows that would be scored by the bundled model of another language."""
     if language == MULTILINGUAL:
-        return list(examples)
+        return examples
     others = [other for other in BUNDLED_LANGUAGES if other != language]
     found = LanguageDetector([language, *others]).detect([example.passage for example in examples])
     for other in others:
@@ -41,16 +61,6 @@ def in_language(examples: Sequence[Example], language: str) -> list[Example]:
                 f"To train on those, run again with --language {other} and another --out."
             )
     return [example for example, name in zip(examples, found, strict=True) if name not in others]
-
-
-def training_and_validation(examples: Sequence[Example], seed: int) -> tuple[list[Example], list[Example]]:
-    unique = distinct(examples)
-    if len(unique) < len(examples):
-        log.info(f"Merged {len(examples) - len(unique):,} rows that repeat another's text.")
-    _check_enough(unique)
-    training, validation = split(unique, 5 if len(unique) < FEW_ROWS else 10, 0, seed)
-    log.info(f"Training on {len(training):,} rows and validating on {len(validation):,}.")
-    return training, validation
 
 
 def _check_enough(examples: Sequence[Example]) -> None:

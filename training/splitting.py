@@ -32,26 +32,25 @@ def without_texts(examples: Iterable[Example], texts: Iterable[str]) -> list[Exa
     return [example for example in examples if text_key(example.passage.text) not in keys]
 
 
-def split(
-    examples: Sequence[Example], parts: int, part: int, seed: int
-) -> tuple[list[Example], list[Example]]:
-    """Deal the examples into `parts` with a like mix of labels. Returns the rest, and that `part` (from 0).
-
-    Examples of one text, such as one for each of its targets, stay together.
-    """
+def deal(examples: Sequence[Example], parts: int, seed: int) -> list[list[Example]]:
+    """Parts with a like mix of labels. Examples of one text, as for each of its targets, stay together."""
     by_text: defaultdict[str, list[Example]] = defaultdict(list)
     for example in examples:
         by_text[text_key(example.passage.text)].append(example)
     groups = list(by_text.values())
-    shuffled = [groups[index] for index in np.random.default_rng(seed).permutation(len(groups))]
-    rest: list[Example] = []
-    chosen: list[Example] = []
+    hands: list[list[Example]] = [[] for _ in range(parts)]
     dealt: Counter[Label] = Counter()
-    for group in shuffled:
-        label = group[0].label
-        (chosen if dealt[label] % parts == part else rest).extend(group)
+    for index in np.random.default_rng(seed).permutation(len(groups)).tolist():
+        label = groups[index][0].label
+        hands[dealt[label] % parts] += groups[index]
         dealt[label] += 1
-    return rest, chosen
+    return hands
+
+
+def split(examples: Sequence[Example], parts: int, seed: int) -> tuple[list[Example], list[Example]]:
+    """All but one of `parts`, and that one."""
+    chosen, *others = deal(examples, parts, seed)
+    return [example for hand in others for example in hand], chosen
 
 
 def _commonest_label(examples: list[Example]) -> Label:

@@ -20,11 +20,11 @@ from brandpulse.inference.language.codes import MULTILINGUAL
 from brandpulse.inference.local import LocalClassifier
 from brandpulse.inference.preparation.base import Encoded
 from brandpulse.inference.sentiment import LABELS, Example, Label
-from brandpulse.training import selection
 from brandpulse.training.calibration import calibrated_loss, fit_temperature
 from brandpulse.training.card import model_card
 from brandpulse.training.loop import Judge, TrainingSet, best_device, fit, predict
 from brandpulse.training.paper_models import PAPER_MODELS, PaperModel
+from brandpulse.training.selection import Rows
 from brandpulse.training.trainee import Trainee
 from brandpulse.training.word_vectors import read_vectors
 
@@ -45,45 +45,35 @@ class TrainingOptions:
     learning_rate: float | None = None
 
 
-def train(
-    examples: Sequence[Example], language: str | None, source: str, out: Path, options: TrainingOptions
-) -> Evaluation:
-    """Write a bundle to `out`, and return its figures on a validation split. `source` is for its card."""
-    language = language or selection.commonest_language(examples)
-    if not options.architecture:
-        language = _starting_bundle(options.start, language).manifest.language
-    parts = selection.training_and_validation(selection.in_language(examples, language), options.seed)
-    return train_on_split(*parts, language, source, out, options)
-
-
-def train_on_split(
-    training: Sequence[Example],
-    validation: Sequence[Example],
-    language: str,
-    source: str,
-    out: Path,
-    options: TrainingOptions,
-) -> Evaluation:
+def train_bundle(split: Rows, source: str, out: Path, options: TrainingOptions) -> Evaluation:
+    """Write a bundle to `out`, and return its figures on the validation rows. `source` is for its card."""
+    language, training, validation = split
     _check_folder(out)
     torch.manual_seed(options.seed)
     trainee, encoded, origin = _begin(training, language, options)
-    overrides = {name: getattr(options, name) for name in ("seed", "epochs", "batch_size", "learning_rate")}
-    schedule = replace(trainee.schedule, **{name: value for name, value in overrides.items() if value})
-    trainee = replace(trainee, schedule=schedule)
+    trainee = _rescheduled(trainee, options)
     passages = [example.passage for example in validation]
     rows = labelled(encoded, training, trainee.labels, options.balance)
     held_out = labelled(trainee.preparation.encode(passages), validation, trainee.labels, options.balance)
 
-    log.info(f"Training {trainee.architecture} ({language}) on the {best_device().type.upper()}.")
+    log.info(
+        f"Training {trainee.architecture} ({trainee.language}) on {len(training):,} rows and validating on "
+        f"{len(validation):,}, with the {'GPU' if best_device().type == 'cuda' else 'CPU'}."
+    )
     checkpoint = _checkpoint(out, trainee, rows, held_out)
     history = fit(
-        trainee.model, rows, schedule, judge_on(held_out), groups=trainee.groups, checkpoint=checkpoint
+        trainee.model,
+        rows,
+        trainee.schedule,
+        judge_on(held_out),
+        groups=trainee.groups,
+        checkpoint=checkpoint,
     )
     temperature = fit_temperature(predict(trainee.model, held_out.encoded), held_out)
     bundle = Bundle.write(
         out,
         architecture=trainee.architecture,
-        language=language,
+        language=trainee.language,
         labels=trainee.labels,
         preparation=trainee.preparation,
         graph=trainee.export(trainee.model, held_out.encoded, temperature),
@@ -132,7 +122,7 @@ def evaluate_answers(
 def _begin(
     training: Sequence[Example], language: str, options: TrainingOptions
 ) -> tuple[Trainee, Encoded, str]:
-    """The model before training, the training rows as it reads them, and a sentence on where it comes from."""
+    """The model before training, the training rows as it reads them, and a sentence on its origin."""
     passages = [example.passage for example in training]
     labels = labels_of(training)
     if paper := options.architecture:
@@ -154,6 +144,21 @@ def _begin(
         log.warning(f"No row is labelled {label}, so the model will learn not to answer {label}.")
     origin = f"It was fine-tuned from `{Path(options.start).name}`, whose card and terms apply to it too."
     return trainee, trainee.preparation.encode(passages), origin
+
+
+def _rescheduled(trainee: Trainee, options: TrainingOptions) -> Trainee:
+    usual = trainee.schedule
+    schedule = replace(
+        usual,
+        seed=options.seed,
+        epochs=options.epochs or usual.epochs,
+        batch_size=options.batch_size or usual.batch_size,
+        learning_rate=options.learning_rate or usual.learning_rate,
+    )
+    # A group with a rate of its own keeps its ratio to the others.
+    change = schedule.learning_rate / usual.learning_rate
+    groups = [group | {"lr": group.get("lr", usual.learning_rate) * change} for group in trainee.groups or ()]
+    return replace(trainee, schedule=schedule, groups=groups or None)
 
 
 def _starting_bundle(model: str, language: str) -> Bundle:

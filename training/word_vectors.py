@@ -16,8 +16,8 @@ WordVectors = dict[str, NDArray[np.float32]]
 COMMON_WORDS = 30_000
 
 
-def read_vectors(path: Path, wanted: Container[str]) -> WordVectors:
-    """The vectors of the file's commonest words and of the `wanted` ones."""
+def read_vectors(path: Path, wanted: Container[str] | None = None) -> WordVectors:
+    """The vectors of the file's commonest words and of the `wanted` ones, or else all of them."""
     vectors: WordVectors = {}
     width = number = 0
     try:
@@ -25,7 +25,8 @@ def read_vectors(path: Path, wanted: Container[str]) -> WordVectors:
             for number, line in enumerate(lines, 1):
                 if not width and line.strip().count(" ") > 1:  # fastText's first line holds two sizes
                     width = line.strip().count(" ")
-                if width and line.strip() and (number <= COMMON_WORDS or line.partition(" ")[0] in wanted):
+                kept = wanted is None or number <= COMMON_WORDS or line.partition(" ")[0] in wanted
+                if width and kept and line.strip():
                     word, *values = line.rstrip().rsplit(" ", width)
                     vectors.setdefault(word.lower(), _vector(values, width))
     except (OSError, EOFError) as error:

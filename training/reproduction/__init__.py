@@ -1,0 +1,1 @@
+"""The comparison with the three papers: `python -m brandpulse.training.reproduction --help`."""
