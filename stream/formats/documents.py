@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import Any
 
-from brandpulse.stream.formats.json_text import Broken, dumps
+from brandpulse.stream.formats.json_text import Broken, dumps, read_embedded
 from brandpulse.stream.formats.limits import TOO_DEEP, BadRecordError, rejection
 from brandpulse.stream.formats.networks.mastodon import LocalIds
 from brandpulse.stream.formats.networks.recognition import Adapter, adapters_for
@@ -41,6 +41,9 @@ class DocumentReader:
         elif isinstance(part, list):
             for inner in part:
                 yield from self._read(inner, position)
+        elif isinstance(part, str) and part.startswith("{"):
+            # A recorder that was handed JSON text has encoded it once more.
+            yield from self._read(read_embedded(part), position)
         else:
             yield rejection("not a JSON object", position, dumps(part))
 

@@ -1,6 +1,7 @@
 """Files, folders and standard input to items, in order and in constant memory."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import tzinfo
 from itertools import chain
@@ -23,11 +24,10 @@ from brandpulse.stream.post import Item
 def read_items(paths: Sequence[Path], options: ReadOptions) -> Iterator[Item]:
     """`-` is standard input. A bad record is a `Rejection`, and the rest go on.
 
-    A path that is missing or empty raises `BrandpulseError` from this call. A file that is unreadable or
-    ambiguous raises it when its turn comes.
+    A missing path raises `BrandpulseError` from this call. A file that is empty, unreadable or ambiguous
+    raises it at the end, after the other files have been read.
     """
-    local_ids = LocalIds(Scratch())
-    return chain.from_iterable(_read(source, options, local_ids) for source in find_inputs(paths))
+    return chain.from_iterable(_read_each(find_inputs(paths), options))
 
 
 class _UnknownOrderError(Exception):
@@ -57,7 +57,8 @@ class _FileContext(RowContext):
         if self._source.live:
             raise _UnknownOrderError(error)
         survey = _DateSurvey(self.options)
-        with reading(self._source):
+        # Any damage is reported when the reading proper comes to it.
+        with suppress(DamagedInputError), reading(self._source):
             for source, part in contents(self._source._replace(quiet=True), self.options):
                 for _ in _items(source, part, survey, LocalIds({})):
                     pass
@@ -79,17 +80,27 @@ class _DateSurvey(RowContext):
             self.orders.add(order)
 
 
-def _read(path: Input, options: ReadOptions, local_ids: LocalIds) -> Iterator[Item]:
+def _read_each(paths: list[Input], options: ReadOptions) -> Iterator[Iterator[Item]]:
+    local_ids = LocalIds(Scratch())
+    failures: list[str] = []
+    for path in paths:
+        yield _read(path, options, local_ids, failures)
+    if failures:
+        raise BrandpulseError("\n".join(failures))
+
+
+def _read(path: Input, options: ReadOptions, local_ids: LocalIds, failures: list[str]) -> Iterator[Item]:
     begun = False
     try:
         with reading(path):
             for source, part in contents(path, options):
                 begun = True
                 yield from _items(source, part, _FileContext(options, source), local_ids)
-    except DamagedInputError as error:
-        if not begun:
-            raise
-        yield rejection(error, f"{path.name}:end", b"")
+    except BrandpulseError as error:
+        if begun and isinstance(error, DamagedInputError):
+            yield rejection(error, f"{path.name}:end", b"")
+        else:
+            failures.append(str(error))
 
 
 def _items(

@@ -24,7 +24,7 @@ Documents = Iterator[tuple[int, Any]]
 # An X archive's files are scripts that assign an array.
 _OPENING = re.compile(r"\s*(?:window\.YTD\.[\w.]+\s*=\s*)?(?=\[\s*(?:[\[\]{]|$)|\{)")
 _SPREAD_OUT = re.compile(r"\s*(?:\[|\{\s*$|\{.*[\[{]\s*$)")
-_BETWEEN = re.compile(r"(?:[\s,;\[\]\ufeff]+|(?://|```).*\n)*+")
+_BETWEEN = re.compile(r"(?:[\s,;\[\]\ufeff\0]+|(?://|```).*)*+")
 _ENDS_A_DOCUMENT = re.compile(r"\s{0,4}(?:[\]}]|[\[{].*[\]}],?$)")
 _BRACKETS = re.compile(r"(?:\[\s*){100}")
 _FIRST_KEY = re.compile(r'\{\s*"\w*"')

@@ -46,10 +46,6 @@ class Input(NamedTuple):
     quiet: bool = False
 
 
-class EmptyInputError(BrandpulseError):
-    pass
-
-
 class DamagedInputError(BrandpulseError):
     """What came before the damage has been read."""
 
@@ -112,8 +108,6 @@ def _inputs_at(path: Path) -> list[Input]:
     if not path.exists():
         raise BrandpulseError(f"{path} does not exist.")
     if not path.is_dir():
-        if path.is_file() and not path.stat().st_size:
-            raise EmptyInputError(f"{path} is empty.")
         return [Input(str(path), lambda: path.open("rb", _BLOCK), live=not path.is_file())]
     sizes = {str(file.relative_to(path)): file.stat().st_size for file in path.rglob("*") if file.is_file()}
     return [found for name in _recordings(str(path), sizes) for found in _inputs_at(path / name)]
@@ -224,7 +218,7 @@ def _text_contents(source: Input, text: TextIO, options: ReadOptions, *, is_json
     while (first := text.readline(_BLOCK).removeprefix("\ufeff")) and json_text.is_aside(first):
         number += 1
     if not first:
-        raise EmptyInputError(f"{source.name} is empty.")
+        raise BrandpulseError(f"{source.name} is empty.")
     if is_json or json_text.opens_json(first) or _JSON_NAME.fullmatch(source.name):
         return json_text.read_documents(first, text, number, live=source.live)
     if first.count("\0") > 1:

@@ -1,6 +1,7 @@
 """Delimited text and workbooks to a header and rows."""
 
 import csv
+import io
 import logging
 import re
 from collections import deque
@@ -20,8 +21,11 @@ Rows = Iterator[tuple[int, list[Any] | Broken]]
 MAX_TITLE_ROWS = 50
 SENTIMENT140_HEADER = ["polarity", "tweet_id", "date", "query", "user", "text"]
 
+# Also how far a stray quote is followed before it is given up.
+_MAX_CELL = 4 * 2**20
 _DELIMITERS = ",;\t|"
 _SENTIMENT140 = re.compile(r'"?[024]"?([,;\t]) ?"?[\d.,E+]+"?\1 ?"?\w{3} \w{3} \d\d [\d:]{8} \S+ \d{4}"?\1')
+_OPEN_CELL = re.compile(r'(?:^|[,;\t|]) ?"[^"]*\Z')
 _LATIN_1 = {0xDC00 + byte: byte for byte in range(128, 256)}
 
 
@@ -41,7 +45,7 @@ def read_delimited(
     name: str, lines: Iterator[str], number: int, chosen: Mapping[str, str], *, live: bool
 ) -> Table:
     """`lines` begin at line `number`."""
-    csv.field_size_limit(MAX_RECORD)
+    csv.field_size_limit(_MAX_CELL)
     head = [next(lines)]
     if layout := _SENTIMENT140.match(head[0]):
         # It is published in Latin-1, though its first lines with accents happen to be valid UTF-8.
@@ -49,21 +53,27 @@ def read_delimited(
         return Table(
             name, SENTIMENT140_HEADER, _Splitter(lines, number, layout[1], SENTIMENT140_HEADER).rows()
         )
-    delimiters: list[str] = []
+    # For each row that was tried as the header: its delimiter, and how many lines had been read by its end.
+    tried: list[tuple[str, int]] = []
+    rest, head = chain(head, lines), []
 
     def candidates() -> Iterator[list[Any]]:
-        for line in chain(head[:1], lines):
-            if delimiters:
-                head.append(line)
+        for line in rest:
+            head.append(line)
+            # A column's name may have line breaks in it.
+            for _ in range(20):
+                if not (line.count('"') % 2 and _OPEN_CELL.search(line) and (more := next(rest, ""))):
+                    break
+                head.append(more)
+                line += more
             splits = {delimiter: _split_header(line, delimiter) for delimiter in _DELIMITERS}
-            delimiters.append(
-                max(splits, key=lambda each: (len(find_columns(splits[each], chosen)), len(splits[each])))
-            )
-            yield splits[delimiters[-1]]
+            best = max(splits, key=lambda each: (len(find_columns(splits[each], chosen)), len(splits[each])))
+            tried.append((best, len(head)))
+            yield splits[best]
 
     index, header = _find_header(name, candidates(), chosen, live=live)
-    body = chain(head[index + 1 :], lines)
-    return Table(name, header, _Splitter(body, number + index + 1, delimiters[index], header).rows())
+    delimiter, used = tried[index]
+    return Table(name, header, _Splitter(chain(head[used:], rest), number + used, delimiter, header).rows())
 
 
 def read_workbook(name: str, file: IO[bytes], chosen: Mapping[str, str]) -> Iterator[Table]:
@@ -123,7 +133,7 @@ def _find_header(
 
 
 def _split_header(line: str, delimiter: str) -> list[str]:
-    return next(csv.reader([line[: 2**16]], delimiter=delimiter, skipinitialspace=True), [])
+    return next(csv.reader(io.StringIO(line[: 2**16]), delimiter=delimiter, skipinitialspace=True), [])
 
 
 def _filled(row: list[Any]) -> int:
@@ -132,7 +142,9 @@ def _filled(row: list[Any]) -> int:
 
 def _is_filler(row: list[Any], header: list[Any]) -> bool:
     """A blank row, the end of a code block, or the header again where two files were joined."""
-    return not _filled(row) or row == header or (row[0] == "```" and _filled(row) == 1)
+    if not _filled(row) or (row[0] == "```" and _filled(row) == 1):
+        return True
+    return row[1:] == header[1:] and str(row[0]).strip('\ufeff"') == header[0]
 
 
 class _Splitter:
@@ -147,13 +159,14 @@ class _Splitter:
         self._again: deque[str] = deque()
 
     def rows(self) -> Rows:
-        taken, width, first_name = self._taken, len(self._header), self._header[0]
+        taken, width, first = self._taken, len(self._header), self._header[0]
+        odd_starts = {"", first, f"\ufeff{first}", f'\ufeff"{first}"'}
         while True:
             try:
                 for row in csv.reader(
                     self._feed(), delimiter=self._delimiter, skipinitialspace=True, strict=True
                 ):
-                    if len(row) == width and row[0] and row[0] != first_name and len(taken) == 1:
+                    if len(row) == width and row[0] not in odd_starts and len(taken) == 1:
                         line = taken.pop()
                         if line.isascii() or not has_surrogate(line):
                             yield self._number, row

@@ -44,6 +44,8 @@ SAVED = {
     "marks": f"\ufeff{FIRST}\n\ufeff{SECOND}\n",
     "UTF-16": LINES.encode("utf-16"),
     "comment and fence": f"```json\n// March\n{LINES}```\n",
+    "fenced array": f"```json\n{json.dumps(ROWS, indent=2)}\n```",
+    "encoded twice": f"{json.dumps(FIRST)}\n{SECOND}",
     "commas": f"{FIRST},\n{SECOND},\n",
     "run together": FIRST + SECOND,
     "array": json.dumps(ROWS),
@@ -176,6 +178,13 @@ def test_a_folder_is_read_in_order_and_an_archives_private_messages_are_not(save
         save(LINES, name)
     assert [post.id for post in read_items([tmp_path], ReadOptions())] == ["1", "2", shapes.X_ID]
     assert "direct-messages.js" in caplog.text
+
+
+def test_an_empty_file_does_not_stop_the_next(save):
+    items = read_items([save(""), save(LINES, "good.jsonl")], ReadOptions())
+    assert [next(items), next(items)] == POSTS
+    with pytest.raises(BrandpulseError, match=r"posts\.csv is empty"):
+        next(items)
 
 
 def test_every_path_is_checked_before_any_is_read(save):
