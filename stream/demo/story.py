@@ -26,16 +26,22 @@ _RHYTHM = list(
 )
 _MOODS = ("negative", "neutral", "positive")
 _CROWD = 6000
-_REPOST_SHARE = 0.1
+_REGULARS = 40
+_REGULAR_SHARE = 0.08
+# Only about one in four of these finds a post on their own network to pass on.
+_REPOST_SHARE = 0.3
+_POSTS_BEFORE_REPOSTS = 40
 _SWITCH_SHARE = 0.012
-_REACTIONS_PER_FOLLOWER = 0.01
+# The usual reactions to a post, per follower.
+_APPEAL = 0.01
 
 
 class Draft(NamedTuple):
     hour: float
     person: Person
     text: str
-    appeal: float = _REACTIONS_PER_FOLLOWER
+    appeal: float = _APPEAL
+    reposts: bool = False
 
 
 class Story:
@@ -45,7 +51,10 @@ class Story:
         self._first_day = today - timedelta(days=LAST_DAY + 1)
         self._random = Random(seed)
         self._books = {language: Phrasebook(language, self._random) for language in cast.LANGUAGES}
-        self._crowd = [self._invent_person() for _ in range(_CROWD)]
+        self._crowd = [self._invent_person(300) for _ in range(_CROWD)]
+        self._regulars = {
+            company: [self._invent_person(1500) for _ in range(_REGULARS)] for company in cast.COMPANIES
+        }
         self._ids = count(1)
         self.live_from = self._midnight(LAST_DAY) + LIVE_HOUR * HOUR_MS
         self.crisis_from = self._midnight(CRISIS_DAY) + CRISIS_HOUR * HOUR_MS
@@ -62,7 +71,7 @@ class Story:
         return int(datetime.combine(self.date_of(day), time(), ZONE).timestamp()) * 1000
 
     def _day(self, day: int) -> list[Post]:
-        drafts = [*self._regulars(day)]
+        drafts = [*self._planted(day)]
         for company in cast.COMPANIES:
             drafts += self._chatter(company)
         if day in CAMPAIGN_DAYS:
@@ -72,32 +81,45 @@ class Story:
         midnight = self._midnight(day)
         posts: list[Post] = []
         for draft in sorted(drafts, key=lambda draft: draft.hour):
-            posts.append(self._publish(draft, midnight, posts[-12:]))
+            posts.append(self._publish(draft, midnight, posts))
         return posts
 
     def _chatter(self, company: Company) -> Iterator[Draft]:
         random = self._random
         rivals = [other.brand.name for other in cast.COMPANIES if other is not company]
-        for _ in range(round(company.daily_posts * random.gauss(1, 0.05))):
+        for _ in range(round(company.daily_posts * random.gauss(1, 0.04))):
             topic = "switch" if random.random() < _SWITCH_SHARE else random.choices(_MOODS, company.moods)[0]
-            yield self._draft(random.choice(self._crowd), topic, company, rival=random.choice(rivals))
+            if random.random() < _REGULAR_SHARE:
+                yield self._draft(self._regular(company, topic), topic, company, random.choice(rivals))
+            else:
+                draft = self._draft(random.choice(self._crowd), topic, company, random.choice(rivals))
+                yield draft._replace(reposts=random.random() < _REPOST_SHARE)
 
-    def _regulars(self, day: int) -> Iterator[Draft]:
+    def _regular(self, company: Company, topic: str) -> Person:
+        """A brand's regulars are in order from its sourest to its fondest, and overlap in what they post."""
+        leaning = {"negative": 0, "neutral": 0.5}.get(topic, 1)
+        return self._regulars[company][int(_REGULARS * self._random.triangular(0, 1, leaning))]
+
+    def _planted(self, day: int) -> Iterator[Draft]:
         for _ in range(1 + day % 2):
-            yield self._draft(cast.ADVOCATE, "positive")._replace(appeal=0.025)
+            yield self._draft(cast.ADVOCATE, "positive" if day % 8 else "neutral")._replace(appeal=0.025)
         if day % 3:
             yield self._draft(cast.DETRACTOR, "negative")
         if day == CAMPAIGN_DAYS.stop:
             yield self._draft(cast.LUCKY, "positive")._replace(appeal=60)
 
     def _campaign(self, day: int) -> Iterator[Draft]:
-        for _ in range((50, 75, 95, 100, 95, 85, 70)[day]):
-            yield self._draft(self._random.choice(self._crowd), "campaign")
+        random = self._random
+        for _ in range((60, 85, 100, 105, 100, 90, 75)[day]):
+            topic = random.choices(["campaign", "campaign_question", "campaign_complaint"], [86, 10, 4])[0]
+            yield self._draft(random.choice(self._crowd), topic)
         for turn, (creator, appeal) in enumerate(cast.CREATORS.items()):
             if (day + turn) % 3 != 2:
-                yield self._draft(creator, "campaign")._replace(appeal=appeal)
+                # A creator whose audience does not care is not trying very hard either.
+                topic = "campaign_question" if day % 2 and appeal < _APPEAL else "campaign"
+                yield self._draft(creator, topic)._replace(appeal=appeal)
         for _ in range(14):
-            yield self._draft(self._random.choice(self._crowd), "seeding")._replace(appeal=0)
+            yield self._draft(random.choice(self._crowd), "seeding")._replace(appeal=0)
 
     def _crisis(self) -> Iterator[Draft]:
         """A billing fault: complaints peak within the hour, and die down over the next two."""
@@ -119,7 +141,7 @@ class Story:
         hour = self._random.choices(range(24), cum_weights=_RHYTHM)[0] + self._random.random()
         return Draft(hour, person, text)
 
-    def _publish(self, draft: Draft, midnight: int, recent: list[Post]) -> Post:
+    def _publish(self, draft: Draft, midnight: int, earlier: list[Post]) -> Post:
         person = draft.person
         post = Post(
             person.source,
@@ -131,23 +153,19 @@ class Story:
             engagement=int(person.followers * draft.appeal * self._random.lognormvariate(0, 0.6)),
             language=person.language,
         )
-        shareable = [
-            seen
-            for seen in recent
-            if (seen.source, seen.language, seen.repost_of) == (post.source, post.language, None)
-        ]
-        is_chatter = draft.appeal == _REACTIONS_PER_FOLLOWER and person is not cast.DETRACTOR
-        if shareable and is_chatter and self._random.random() < _REPOST_SHARE:
-            original = max(shareable, key=lambda seen: seen.engagement or 0)
-            post.text, post.repost_of, post.engagement = original.text, original.id, 0
+        if draft.reposts and len(earlier) > _POSTS_BEFORE_REPOSTS:
+            original = self._random.choice(earlier)
+            if original.repost_of is None and original.source == post.source:
+                post.text, post.language = original.text, original.language
+                post.repost_of, post.engagement = original.id, 0
         return post
 
-    def _invent_person(self) -> Person:
+    def _invent_person(self, typical_followers: int) -> Person:
         random = self._random
         language = random.choices(list(cast.LANGUAGES), list(cast.LANGUAGES.values()))[0]
         source = random.choices(list(cast.SOURCES), list(cast.SOURCES.values()))[0]
         handle = self._books[language].fill("{name}{_|.|}{hobby}") + str(random.randrange(10, 1000))
-        return Person(handle, source, language, int(random.lognormvariate(5.6, 1.3)))
+        return Person(handle, source, language, int(typical_followers * random.lognormvariate(0, 1.1)))
 
 
 def written_at(post: Post) -> int:

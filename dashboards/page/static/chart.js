@@ -19,7 +19,7 @@ export function colour(name) {
   return value;
 }
 
-export const faded = (rgb, alpha) => rgb.replace("rgb(", "rgba(").replace(")", `, ${alpha})`);
+const faded = (rgb, alpha) => rgb.replace("rgb(", "rgba(").replace(")", `, ${alpha})`);
 
 // Plotly reads a little HTML in its labels.
 const plain = (text) => text.replace(/[&<>]/g, (sign) => ({ "&": "&amp;", "<": "&lt;", ">": "&gt;" })[sign]);
@@ -68,7 +68,7 @@ export function band(rows, color) {
   };
 }
 
-/** `marks` are `{start, end, text, color}`: stretches to shade, such as a campaign. */
+/** `marks` are `{start, end, color, text or hover}`: stretches to shade, such as a campaign or an alert. */
 export function chart(label, traces, { start, end, marks = [], signed = false, zoom = true }) {
   const element = document.createElement("time-chart");
   const within = (time) => wallClock(Math.min(Math.max(time, start), end));
@@ -106,7 +106,8 @@ export function chart(label, traces, { start, end, marks = [], signed = false, z
         fillcolor: faded(mark.color, mark.text ? 0.07 : 0.2), line: { width: 0 },
       })),
       annotations: marks.map((mark) => ({
-        text: mark.text ? plain(mark.text) : "▼", x: within(mark.text ? mark.start : (mark.start + mark.end) / 2),
+        text: mark.text ? plain(mark.text) : "▼", hovertext: mark.hover && plain(mark.hover),
+        x: within(mark.text ? mark.start : (mark.start + mark.end) / 2),
         xanchor: mark.text ? "left" : "center", yref: "paper", y: 1, yanchor: "bottom", showarrow: false,
         font: { color: mark.color },
       })),

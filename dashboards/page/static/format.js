@@ -10,8 +10,7 @@ const number = (options) => {
 };
 
 export const count = number({ maximumFractionDigits: 0 });
-export const decimal = number({ maximumFractionDigits: 2 });
-export const money = number({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
+export const decimal = number({ minimumFractionDigits: 2, maximumFractionDigits: 2 });
 export const signed = number({ maximumFractionDigits: 0, signDisplay: "exceptZero" });
 const compact = number({ notation: "compact", maximumSignificantDigits: 3 });
 export const short = known((value) => (value < 100_000 ? count(value) : compact(value)));

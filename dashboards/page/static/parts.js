@@ -66,7 +66,8 @@ export function choices(options, chosen) {
 export const labelOptions = () => LABELS.map((label) => [label, capital(label)]);
 
 export function alertMarks(alerts, brand) {
-  return alerts.filter((alert) => alert.brand === brand).map(({ start, end }) => ({ start, end, color: colour("negative") }));
+  const color = colour("negative");
+  return alerts.filter((alert) => alert.brand === brand).map(({ start, end, title }) => ({ start, end, hover: title, color }));
 }
 
 export function guide(title, text, ...steps) {

@@ -3,6 +3,7 @@ import { bars, chart, colour } from "../chart.js";
 import { h } from "../dom.js";
 import { capital, count, moment, percent, period, plural, sourceName } from "../format.js";
 import { alertMarks, answer, card, LABELS, legend, note, postsLink } from "../parts.js";
+import { feed } from "../post.js";
 import { intervalFor } from "../range.js";
 import { postsHref } from "../state.js";
 
@@ -12,8 +13,10 @@ const KINDS = { negativity: "Negativity", volume: "Volume", stale: "Stale source
 
 export async function draw(context) {
   const { query, brand, own } = context;
+  const worst = { brand: brand.id, label: "negative", order: "engagement" };
   const interval = intervalFor(context, 120);
-  const [series, complaints, praise] = await Promise.all([
+  const [loudest, series, complaints, praise] = await Promise.all([
+    get("posts", { ...query, ...worst, limit: 6 }),
     get("series", { ...query, brand: brand.id, interval: interval.id }),
     ...["negative", "positive"].map((label) => get("drivers", { ...query, brand: brand.id, label, limit: 5 })),
   ]);
@@ -26,10 +29,11 @@ export async function draw(context) {
         name: capital(label), color: colour(label), posts: { brand: brand.id, label },
         value: (point) => point[label], describe: (point) => `${count(point[label])} of ${plural(point.mentions, "mention")}`,
       })), { ...context, marks: alertMarks(alerts, brand.id) })),
-    card({ title: "Behind the complaints", area: "complaints" }, drivers(complaints, "negative")),
-    card({ title: "Behind the praise", area: "praise" }, drivers(praise, "positive")),
-    card({ title: "Alerts", hint: "all brands", area: "history" },
+    card({ title: "Alerts", hint: "all brands" },
       alerts.length ? h(".feed", null, alerts.map(alertItem)) : note("None in this range. An alert is raised when mentions or negative posts run far above the brand's usual for that hour.")),
+    card({ title: "Behind the complaints", hint: "share of negative posts" }, drivers(complaints, "negative")),
+    card({ title: "Behind the praise", hint: "share of positive posts" }, drivers(praise, "positive")),
+    card({ title: "Loudest complaints", aside: postsLink(worst, "See all") }, feed(loudest)),
   ];
 }
 

@@ -1,7 +1,7 @@
 import { get } from "../api.js";
-import { bars, chart, colour, faded, line } from "../chart.js";
+import { chart, colour, line } from "../chart.js";
 import { h } from "../dom.js";
-import { capital, count, money, period, plural, points, short, signed, signedPercent } from "../format.js";
+import { capital, count, decimal, period, plural, points, short, signed, signedPercent } from "../format.js";
 import { answer, card, figure, guide, legend, note, picker, table } from "../parts.js";
 import { authorColumn, COLUMNS } from "./authors.js";
 
@@ -9,7 +9,7 @@ export const title = "Campaigns";
 // A campaign has its own brand and dates.
 export const ignoresFilters = true;
 
-const VERDICTS = { up: ["positive", "Real rise"], down: ["negative", "Real fall"], unclear: ["neutral", "Unclear"], unknown: ["neutral", "Cannot tell"] };
+const VERDICTS = { up: ["positive", "Clear rise"], down: ["negative", "Clear fall"], unclear: ["neutral", "Unclear"], unknown: ["neutral", "Cannot tell"] };
 
 export async function draw(context) {
   const campaigns = (await get("campaigns")).sort((a, b) => b.start - a.start);
@@ -35,10 +35,10 @@ export async function draw(context) {
 
 function headline({ name, state, volume_verdict: volume, sentiment_verdict: sentiment, volume_lift, sentiment_lift }) {
   if (state === "planned") return `${name} has not started.`;
-  const effect = (verdict, measure, size) => ({ up: `lifted ${measure} by ${size}`, down: `lowered ${measure} by ${size}` })[verdict];
+  const verbs = { up: "lifted ", down: "lowered " };
   const effects = [
-    effect(volume, "mentions", `${count(Math.abs(volume_lift))}%`),
-    effect(sentiment, "net sentiment", `${count(Math.abs(sentiment_lift))} points`),
+    verbs[volume] && `${verbs[volume]}mentions by ${count(Math.abs(volume_lift))}%`,
+    verbs[sentiment] && `${sentiment === volume ? "" : verbs[sentiment]}net sentiment by ${count(Math.abs(sentiment_lift))} points`,
   ].filter(Boolean);
   if (!effects.length) return `The data cannot tell whether ${name} worked.`;
   return `${name} ${effects.join(" and ")}${state === "running" ? " so far" : ""}.`;
@@ -54,15 +54,16 @@ function figures(result, during) {
     });
   };
   const own = { ...during, campaign: result.campaign };
-  const price = (amount) => (amount == null ? "–" : `${amount < 1000 ? money(amount) : count(amount)} ${result.currency}`);
+  const price = (amount) => (amount == null ? "–" : `${amount < 1000 ? decimal(amount) : count(amount)} ${result.currency}`);
+  const extra = result.cost_per_extra_positive == null ? "" : `, ${decimal(result.cost_per_extra_positive)} per extra one`;
   return [
     lift("Lift in mentions", "volume", signedPercent),
     lift("Lift in net sentiment", "sentiment", points),
     figure({ title: "Campaign posts", posts: own, value: count(result.campaign_mentions), detail: `${count(result.campaign_positive)} positive, ${count(result.campaign_copies)} pasted` }),
     figure({ title: "Reach", posts: { ...own, order: "followers" }, value: short(result.campaign_reach), detail: `${short(result.campaign_engagement)} reactions` }),
     figure({
-      title: "Cost per positive mention", posts: { ...own, label: "positive" }, value: price(result.cost_per_positive),
-      detail: result.cost == null ? "no cost given" : `${price(result.cost)} in all`,
+      title: "Cost per positive mention", posts: { ...during, label: "positive" }, value: price(result.cost_per_positive),
+      detail: result.cost == null ? "no cost given" : `${price(result.cost)} in all${extra}`,
     }),
   ];
 }
@@ -83,11 +84,8 @@ function charts(result, days, { nameOf, colourOf }) {
   const mentions = (amount) => plural(amount, "mention");
   return [
     card({ title: "Mentions", hint: "per day", aside: aside() }, chart("Daily mentions before and during the campaign", [
-      bars(days, {
-        ...own, color: days.map((row) => (row.period === "during" ? color : faded(color, 0.4))),
-        value: (row) => row.mentions, describe: (row) => mentions(row.mentions),
-      }),
       ...rivals("rival_mentions", mentions),
+      line(days, { ...own, value: (row) => row.mentions, describe: (row) => mentions(row.mentions) }),
     ], frame)),
     card({ title: "Net sentiment", hint: "per day", aside: aside() }, chart("Daily net sentiment before and during the campaign", [
       ...rivals("rival_net_sentiment", signed),
