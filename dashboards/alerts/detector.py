@@ -22,10 +22,11 @@ SHARE_ODDS = 12
 # A power of two. Evidence older than this is forgotten, so an alert ends soon after its surge.
 MEMORY_MINUTES = 128
 # Log-likelihood ratios, set by simulation for under one false alert a month from the three together.
-VOLUME_BAR, NEGATIVE_BAR, SHARE_BAR = 10.0, 7.6, 8.6
+VOLUME_BAR, NEGATIVE_BAR, SHARE_BAR = 11.0, 8.8, 10.0
 
 # At this many mentions a minute, real streams vary twice as much as chance alone would make them.
 _BUSY = 20
+_MAX_ALLOWANCE = 0.5
 _DAY_MINUTES = DAY // MINUTE
 _DAYS_AT_ONCE = 128
 _SLOT_MINUTES = 10
@@ -134,14 +135,26 @@ def _baseline(counts: Column, watched: Column) -> tuple[Column, Column]:
     # The mean with its neighbours fills a dip that is only chance.
     beside = np.pad(usual, ((0, 0), (1, 1)), "wrap")
     usual = np.fmax(usual, (beside[:, :-2] + usual + beside[:, 2:]) / 3)
+    # A brand whose hours often run high or low by themselves gets more room.
+    usual *= 1 + np.minimum(2 * _restlessness(earlier), _MAX_ALLOWANCE)[:, None]
 
     # On the first day there is no rhythm yet, and the busiest of the last 24 hours stands in for it.
     recent = sliding_window_view(np.where(watched, hourly, -1).ravel()[:-1], 24)[(HISTORY_DAYS - 1) * 24 :]
     busiest = recent.max(1).reshape(-1, 24)
     stand_in = np.where(busiest >= 0, busiest + np.sqrt(np.abs(busiest)) + 2, np.nan)
-    rate = np.where(known, usual, stand_in).reshape(-1, 1) / 60
-    burstiness = np.repeat(_burstiness(counts, watched), 24)[:, None]
-    return rate, np.maximum(burstiness, 1 + rate / _BUSY)
+    rate = np.where(known, usual, stand_in) / 60
+    # A surge takes more evidence where posts come in bursts, and where the history is short.
+    spread = np.maximum(_burstiness(counts, watched)[:, None], 1 + rate / _BUSY) + 2 / (known + 1) ** 2
+    return rate.reshape(-1, 1), spread.reshape(-1, 1)
+
+
+def _restlessness(earlier: Column) -> Column:
+    """By day: the relative variance, beyond chance, of an hour from one earlier day to the next."""
+    change, both = np.diff(earlier), earlier[..., 1:] + earlier[..., :-1]
+    scale = np.nansum(both * (both - 1), 1) / 2
+    daily = np.nansum(change**2 - both, 1) / np.where(scale, scale, np.nan)
+    excess: Column = np.fmax(_median(daily), 0)
+    return excess
 
 
 def _burstiness(counts: Column, watched: Column) -> Column:
