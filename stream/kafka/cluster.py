@@ -40,15 +40,17 @@ logging.getLogger("aiokafka").setLevel(logging.CRITICAL)
 
 class Record(NamedTuple):
     topic: str
-    value: bytes
+    value: bytes | None
     partition: int | None = None
     headers: list[tuple[str, bytes]] | None = None
+    key: bytes | None = None
 
 
 class GroupState(NamedTuple):
     workers: int
     # Records in the input topics that the workers have not confirmed.
     lag: int
+    has_read: bool
 
 
 class Cluster:
@@ -157,7 +159,7 @@ class Cluster:
             max(0, ends[p] - max(at or 0, first[p])) for p, at in zip(partitions, committed, strict=True)
         )
         (response,) = await self._admin.describe_consumer_groups([self.setting.group])
-        return GroupState(len(response.to_object()["groups"][0]["members"]), lag)
+        return GroupState(len(response.to_object()["groups"][0]["members"]), lag, any(committed))
 
     async def _deliver(self, records: Sequence[Record]) -> None:
         while records:
@@ -166,10 +168,7 @@ class Cluster:
             except errors.KafkaConnectionError:
                 await asyncio.sleep(1)
                 continue
-            sends = [
-                producer.send_and_wait(topic, value, partition=partition, headers=headers)
-                for topic, value, partition, headers in records
-            ]
+            sends = [producer.send_and_wait(**record._asdict()) for record in records]
             results = await asyncio.gather(*sends, return_exceptions=True)
             records = [r for r, result in zip(records, results, strict=True) if isinstance(result, Exception)]
             for error in (result for result in results if isinstance(result, Exception)):

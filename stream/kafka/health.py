@@ -83,11 +83,15 @@ class _Handler(BaseHTTPRequestHandler):
         self.wfile.write(body)
 
 
+def check_listener(host: str, has_token: bool) -> None:
+    if not has_token and not _is_loopback(host):
+        raise BrandpulseError(f"listening on {host} needs a token: set BRANDPULSE_TOKEN, or use 127.0.0.1")
+
+
 @contextmanager
 def serve_health(metrics: Metrics, host: str, port: int | None, token: str | None) -> Iterator[str]:
     """Gives the listener's URL."""
-    if not token and not _is_loopback(host):
-        raise BrandpulseError(f"listening on {host} needs a token: set BRANDPULSE_TOKEN, or use 127.0.0.1")
+    check_listener(host, has_token=bool(token))
     with _listen(metrics, host, port, token) as server:
         threading.Thread(target=server.serve_forever, args=(0.2,), name="health", daemon=True).start()
         try:

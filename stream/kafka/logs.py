@@ -34,8 +34,8 @@ def configure_logs() -> None:
     handler.setFormatter(PlainFormatter() if sys.stderr.isatty() else JsonFormatter())
     logging.basicConfig(handlers=[handler], force=True)
     logging.captureWarnings(True)
-    # Faust's services log a failure with a traceback for each of them. The worker reports it once.
-    for library in ("faust", "mode"):
+    # Faust's services log each step and failure, under the module of their class. The worker reports once.
+    for library in ("faust", "mode", "brandpulse.stream.kafka.agent"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
 
 

@@ -1,10 +1,12 @@
 """How far each partition has been applied. It is stored with the counts, in the same atomic write."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from aiokafka import ConsumerRecord, TopicPartition
 from xxhash import xxh3_64_intdigest
+
+_PREFIX = "kafka:"
 
 
 class Mark(NamedTuple):
@@ -26,6 +28,11 @@ def stored_mark(cursors: Mapping[str, int], partition: TopicPartition) -> Mark |
     return Mark(cursors[offset], cursors[checksum]) if offset in cursors else None
 
 
+def has_marks(cursors: Mapping[str, int], topics: Iterable[str]) -> bool:
+    prefixes = tuple(f"{_PREFIX}{topic}:" for topic in topics)
+    return any(name.startswith(prefixes) for name in cursors)
+
+
 def cursor_moves(
     partition: TopicPartition, before: Mark | None, after: Mark
 ) -> dict[str, tuple[int | None, int]]:
@@ -33,5 +40,5 @@ def cursor_moves(
 
 
 def _cursor_names(partition: TopicPartition) -> tuple[str, str]:
-    name = f"kafka:{partition.topic}:{partition.partition}"
+    name = f"{_PREFIX}{partition.topic}:{partition.partition}"
     return name, f"{name}:checksum"
