@@ -8,6 +8,7 @@ from itertools import chain
 from pathlib import Path
 
 from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.formats.batches import full_batches, prompt_batches
 from brandpulse.stream.formats.documents import DocumentReader
 from brandpulse.stream.formats.json_text import Broken, Documents, dumps
 from brandpulse.stream.formats.limits import BadRecordError, rejection
@@ -28,6 +29,13 @@ def read_items(paths: Sequence[Path], options: ReadOptions) -> Iterator[Item]:
     raises it at the end, after the other files have been read.
     """
     return chain.from_iterable(_read_each(find_inputs(paths), options))
+
+
+def read_batches(paths: Sequence[Path], options: ReadOptions) -> Iterator[list[Item]]:
+    """`read_items` in batches. One is short only at the end, or when a pipe has nothing more just now."""
+    inputs = find_inputs(paths)
+    batches = prompt_batches if any(source.live for source in inputs) else full_batches
+    return batches(chain.from_iterable(_read_each(inputs, options)))
 
 
 class _UnknownOrderError(Exception):

@@ -104,7 +104,8 @@ def reading(source: Input) -> Iterator[None]:
 
 def _inputs_at(path: Path) -> list[Input]:
     if str(path) == "-":
-        return [Input("standard input", lambda: nullcontext(sys.stdin.buffer), live=True)]
+        # Python aborts at exit if a thread is still waiting inside `sys.stdin` itself.
+        return [Input("standard input", lambda: open(sys.stdin.fileno(), "rb", _BLOCK, closefd=False), True)]
     if not path.exists():
         raise BrandpulseError(f"{path} does not exist.")
     if not path.is_dir():
