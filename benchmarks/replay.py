@@ -58,7 +58,8 @@ def main(data: Path) -> None:
         for name, usage in {"plain script": peer, "replay, one core": one, "replay, two cores": two}.items():
             rate = count / usage.cpu_seconds
             print(
-                f"  {name}: {rate:,.0f} per CPU-second ({peer.cpu_seconds / usage.cpu_seconds:.2f} x the script, "
+                f"  {name}: {rate:,.0f} per CPU-second "
+                f"({peer.cpu_seconds / usage.cpu_seconds:.2f} x the script, "
                 f"{rate / bare_rate:.2f} x VADER alone), {count / usage.wall_seconds:,.0f} a second "
                 f"({peer.wall_seconds / usage.wall_seconds:.2f} x the script), {usage.peak_megabytes:.0f} MB"
             )

@@ -1,8 +1,10 @@
 """Opens what the settings switch on. Each import waits until its service is asked for."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager
+from functools import partial
 from typing import TYPE_CHECKING
 
 from brandpulse.inference.errors import BrandpulseError
@@ -16,7 +18,8 @@ if TYPE_CHECKING:
     from brandpulse.stream.store.connection import Connection
     from brandpulse.stream.store.store import Store
 
-MAX_THREADS = 4
+# One process reads for all, and cannot feed more.
+MAX_PROCESSES = 4
 
 
 def open_redis(settings: "Settings") -> AbstractContextManager["Connection"]:
@@ -47,6 +50,8 @@ def open_pipeline(settings: "Settings", store: "Store") -> "Pipeline":
     from brandpulse.inference.sentiment import Passage
     from brandpulse.stream.pipeline import Pipeline
 
+    # A batch is thousands of objects with no cycles, and searching them for some cost a tenth of the time.
+    gc.set_threshold(100_000)
     brands, scorer = brands_to_track(settings), open_scorer(settings)
     if settings.triton:
         scorer.score([Passage("Is the server there?")])
@@ -64,8 +69,15 @@ def open_destination(settings: "Settings", store: "Store") -> Iterator["Destinat
         from brandpulse.stream.direct import direct_destination
 
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-        with direct_destination(open_pipeline(settings, store), min(cores, MAX_THREADS)) as direct:
+        spare_cores = [partial(_open_own_pipeline, settings)] * (min(cores, MAX_PROCESSES) - 1)
+        with direct_destination(open_pipeline(settings, store), spare_cores) as direct:
             yield direct
+
+
+@contextmanager
+def _open_own_pipeline(settings: "Settings") -> Iterator["Pipeline"]:
+    with open_store(settings) as store:
+        yield open_pipeline(settings, store)
 
 
 def brands_to_track(settings: "Settings") -> list["Brand"]:

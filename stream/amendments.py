@@ -7,7 +7,6 @@ from msgspec.structs import replace
 
 from brandpulse.inference.sentiment import LABELS, Label, Scorer
 from brandpulse.stream.errors import BrandpulseError
-from brandpulse.stream.filing import confidence
 from brandpulse.stream.matcher import Matcher
 from brandpulse.stream.pipeline import judge
 from brandpulse.stream.store import rows
@@ -116,7 +115,7 @@ def _relabelled(mention: Mention, verdict: Verdict) -> Mention:
         mention,
         label=mention.label if mention.flags & rows.CORRECTED else verdict.label,
         model_label=verdict.label,
-        confidence=confidence(verdict),
+        confidence=verdict.confidence,
         language=rows.name_code(verdict.language),
     )
 

@@ -8,7 +8,7 @@ from brandpulse.stream.post import Item
 
 
 class Destination(Protocol):
-    """The pipeline in this process, or Kafka. Both wait for a service that is down."""
+    """The pipeline on this machine, or Kafka. Both wait for a service that is down."""
 
     def send(self, items: Sequence[Item]) -> None:
         """Hand over a batch. It may still be on its way on return; a full queue blocks."""

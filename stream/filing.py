@@ -5,7 +5,6 @@ from functools import lru_cache
 
 from msgspec.structs import replace
 
-from brandpulse.inference.sentiment import UNSCORED
 from brandpulse.stream.post import Post
 from brandpulse.stream.store import rows
 from brandpulse.stream.store.change import DELETED, Change, Lookup, StoredPost
@@ -38,10 +37,6 @@ def filing_time(post: Post, now: int) -> int:
     """When it was written, but never later than when it was received."""
     received = now if post.received_at is None or post.received_at > now else post.received_at
     return received if post.created_at is None or post.created_at > received else post.created_at
-
-
-def confidence(verdict: Verdict) -> int:
-    return 0 if verdict.label == UNSCORED else round(100 * verdict.probabilities[verdict.label])
 
 
 def _mentions(
@@ -85,7 +80,7 @@ def _mentions(
                 version.engagement,
                 verdict.label,
                 verdict.label,
-                confidence(verdict),
+                verdict.confidence,
                 flags,
             )
         )

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import msgspec
+import numpy as np
 
 from brandpulse.inference.sentiment import Scorer
 from brandpulse.stream.brands import Brand
@@ -56,7 +57,7 @@ class Pipeline:
         return self.apply(self.plan(items), receipt, announce)
 
     def plan(self, items: Sequence[Item]) -> Plan:
-        """The slow half of `process`. It writes nothing, and several threads may call it at once."""
+        """The slow half of `process`. It writes nothing."""
         return self._plan(self._match(items))
 
     def apply(self, plan: Plan, receipt: Receipt, announce: Announce | None = None) -> Ledger:
@@ -114,7 +115,8 @@ def judge(scorer: Scorer, arrivals: Sequence[Arrival]) -> None:
     scores = scorer.score(passages)
     brands = [brand for arrival in arrivals for brand in arrival.found]
     labels, probabilities = scores.label_codes().tolist(), scores.probabilities.tolist()
-    verdicts = list(map(Verdict, brands, scores.languages, labels, probabilities))
+    confidences = np.nan_to_num(100 * scores.probabilities.max(axis=1)).round().astype(int).tolist()
+    verdicts = list(map(Verdict, brands, scores.languages, labels, confidences, probabilities))
     start = 0
     for arrival in arrivals:
         arrival.verdicts = verdicts[start : (start := start + len(arrival.found))]

@@ -16,6 +16,7 @@ class Verdict(msgspec.Struct, gc=False):
     brand: str
     language: str
     label: int
+    confidence: int  # in percent, and 0 when unscored
     probabilities: list[float]
 
 

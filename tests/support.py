@@ -2,13 +2,18 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
 
+from brandpulse.inference.scorer import load_scorer
 from brandpulse.stream.brands import Brand
+from brandpulse.stream.pipeline import Pipeline
 from brandpulse.stream.post import Post
 from brandpulse.stream.store import rows
+from brandpulse.stream.store.connection import Connection
+from brandpulse.stream.store.store import Store
 from brandpulse.stream.store.writer import Receipt
 
 ROOT = Path(__file__).parent.parent
@@ -27,6 +32,12 @@ def require(program, advice):
 
 def post(id, text, **fields):
     return Post(**{"source": "x", "id": str(id), "text": text, "created_at": MARCH_2026} | fields)
+
+
+@contextmanager
+def open_pipeline(redis_url, model):
+    """For another process, which cannot import a test module."""
+    yield Pipeline([ACME, GLOBEX], load_scorer(model), Store(Connection(redis_url)))
 
 
 def process(pipeline, *items):

@@ -39,7 +39,7 @@ def back_up(store: Store, path: Path) -> None:
         partial.touch(0o600)
         try:
             _pause_writes(store)
-            batches = connection.call("HGET", keys.META, "batches")
+            last_write = connection.call("HGET", keys.META, "last-write")
             with pyzstd.ZstdFile(partial, "wb", level_or_option={pyzstd.CParameter.checksumFlag: 1}) as file:
                 file.write(_MAGIC + _NUMBER.pack(keys.FORMAT_VERSION))
                 for part in _stored_parts(connection):
@@ -47,7 +47,7 @@ def back_up(store: Store, path: Path) -> None:
                     record = msgspec.msgpack.encode(part)
                     file.write(_NUMBER.pack(len(record)) + record)
                 file.write(_NUMBER.pack(0))
-            if connection.call("HGET", keys.META, "batches") != batches:
+            if connection.call("HGET", keys.META, "last-write") != last_write:
                 raise BrandpulseError("the store changed while the backup was held up: run it again")
         finally:
             store.lease(keys.WRITES_LEASE, 0.001)
@@ -60,12 +60,12 @@ def restore(connection: Connection, path: Path) -> None:
     """Fill a store that holds no posts. Until this has run to its end, nothing else opens that store."""
     for _ in _saved_parts(path):
         pass  # A damaged file must be found before the first write.
-    batches, unfinished, version = connection.call("HMGET", keys.META, "batches", "restoring", "format")
+    last_write, unfinished, version = connection.call("HMGET", keys.META, "last-write", "restoring", "format")
     check_format(int(version or 0), f"the data in Redis at {connection.address}")
     if connection.call("EXISTS", keys.POSTS) and not unfinished:
         raise BrandpulseError("this store already holds posts: restore into a new data folder or database")
     connection.call("HSET", keys.META, "restoring", 1)
-    if batches or unfinished:
+    if last_write or unfinished:
         for key in _stored_keys(connection) - {keys.META}:
             connection.call("DEL", key)
     for part in _saved_parts(path):

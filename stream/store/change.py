@@ -24,9 +24,13 @@ class StoredPost(msgspec.Struct, gc=False):
 
 
 class Lookup(msgspec.Struct):
-    """`digest` lets the commit tell whether any of these posts, or the spam list, has changed since."""
+    """`digest` lets the commit tell whether any of these posts, or the spam list, has changed since.
+
+    The commit need not look when `last_write` is still the store's last.
+    """
 
     keys: bytes
+    last_write: str
     digest: str
     posts: dict[int, StoredPost]
     spam_authors: frozenset[int]
@@ -59,10 +63,9 @@ class Change:
         if not mentions:
             return
         record = _encode(msgspec.structs.astuple(post))
+        place = self.block, len(self.text), len(record)
         for mention in mentions:
-            mention.text_block = self.block
-            mention.text_start = len(self.text)
-            mention.text_length = len(record)
+            mention.text_block, mention.text_start, mention.text_length = place
         self.text += record
         self.appended += mentions
         if post.author:

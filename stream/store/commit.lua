@@ -14,10 +14,11 @@ end
 -- The cursors are already past this batch when its first reply was lost.
 if arrived then return 'applied' end
 if behind then return 'moved' end
-if redis.sha1hex(table.concat(look_up())) ~= expected then return 'stale' end
+local untouched = last_write() == plan.last_write
+if not untouched and redis.sha1hex(table.concat(look_up())) ~= expected then return 'stale' end
 
 -- A full server refuses a script at its first write or not at all, provided that this write needs memory.
-redis.call('HINCRBY', META, 'batches', 1)
+redis.call('HSET', META, 'last-write', plan.batch)
 
 local function write(table_name, start, bytes)
   each_page(table_name, start, #bytes, function(page, offset, done, part)

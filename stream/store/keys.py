@@ -3,8 +3,8 @@
 FORMAT_VERSION = 1
 PREFIX = "brandpulse:"
 
-# Hash: `format`, the number of `batches`, each table's length in bytes, the `spam` list's version, and the
-# marks `erased` (wiped text may still be on disk) and `restoring`.
+# Hash: `format`, the id of the `last-write`, each table's length in bytes, the `spam` list's version, and
+# the marks `erased` (wiped text may still be on disk) and `restoring`.
 META = f"{PREFIX}meta"
 # Hash: post key to its first row, row count and revision.
 POSTS = f"{PREFIX}posts"

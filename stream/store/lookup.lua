@@ -19,6 +19,10 @@ local function each_page(table_name, start, length, visit)
   end
 end
 
+local function last_write()
+  return redis.call('HGET', META, 'last-write') or ''
+end
+
 -- The spam list's version, then key, entry and rows as one string for each post that is known.
 local function look_up()
   local states = { redis.call('HGET', META, 'spam') or '' }

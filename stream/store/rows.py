@@ -4,6 +4,7 @@ import re
 import struct
 import unicodedata
 from collections.abc import Iterable
+from itertools import starmap
 
 import msgspec
 import numpy as np
@@ -59,13 +60,14 @@ PAGE_BYTES = 4096 * MENTION.itemsize
 MAX_FIGURE = 2**31 - 1
 SHORT_TEXT = 40
 
-_LINKS_AND_HANDLES = re.compile(r"(?:https?://\S+|@\w+)\s*")
+# Apart, because a pattern that starts with a literal is searched twice as fast.
+_LINK = re.compile(r"https?://\S+\s*")
+_HANDLE = re.compile(r"@\w+\s*")
 _HASHTAG = re.compile(r"#(?<!\w#)(\w+)")
 
 
 def pack(mentions: Iterable[Mention]) -> bytes:
-    astuple = msgspec.structs.astuple
-    return b"".join([_MENTION.pack(*astuple(mention)) for mention in mentions])
+    return b"".join(starmap(_MENTION.pack, map(msgspec.structs.astuple, mentions)))
 
 
 def unpack(rows: bytes) -> list[Mention]:
@@ -92,7 +94,8 @@ def tag_key(hashtag: str) -> int:
 
 def wording(text: str) -> str:
     """The text without what changes from one pasted copy to the next."""
-    return _LINKS_AND_HANDLES.sub("", _fold(text)).strip()
+    text = _fold(text)
+    return _HANDLE.sub("", _LINK.sub("", text) if "://" in text else text).strip()
 
 
 def fingerprint(words: str) -> int:

@@ -22,7 +22,7 @@ from brandpulse.stream.store.rejections import rejection_id
 LEDGER_LIFETIME = timedelta(days=7)
 
 _PRELUDE = files(__package__).joinpath("lookup.lua").read_text()
-_LOOKUP = f"{_PRELUDE}return look_up()"
+_LOOKUP = f"{_PRELUDE}return {{last_write(), look_up()}}"
 _COMMIT = _PRELUDE + files(__package__).joinpath("commit.lua").read_text()
 _SCRIPT_KEYS = (
     *(keys.META, keys.POSTS, keys.PAGE_VERSIONS, keys.NAMES),
@@ -51,13 +51,13 @@ class Writer:
 
     def look_up(self, post_keys: Iterable[int]) -> Lookup:
         packed = array("Q", post_keys).tobytes()
-        states: list[bytes] = self._run(_LOOKUP, packed)
+        last_write, states = self._run(_LOOKUP, packed)
         posts = {}
         for state in states[1:]:
             key, first_row, _, revision = _KEY_AND_ENTRY.unpack_from(state)
             posts[key] = StoredPost(first_row, revision, rows.unpack(state[_KEY_AND_ENTRY.size :]))
         digest = hashlib.sha1(b"".join(states), usedforsecurity=False).hexdigest()
-        return Lookup(packed, digest, posts, self._spam_authors(version=states[0]))
+        return Lookup(packed, last_write.decode(), digest, posts, self._spam_authors(version=states[0]))
 
     def commit(self, change: Change, receipt: Receipt | None = None, ledger: Ledger | None = None) -> bool:
         """False, with nothing written, if the lookup is out of date. Safe to repeat after a lost reply."""
@@ -87,7 +87,8 @@ class Writer:
     def set_spam_authors(self, authors: Iterable[int], spam: bool) -> None:
         """Holds for every commit from now on. Rows that are already stored are the caller's to amend."""
         edits = [("SADD" if spam else "SREM", keys.SPAM_AUTHORS, author) for author in authors]
-        self._connection.transaction([*edits, ("HSET", keys.META, "spam", secrets.token_hex(8))])
+        version = secrets.token_hex(8)
+        self._connection.transaction([*edits, ("HSET", keys.META, "spam", version, "last-write", version)])
 
     def _spam_authors(self, version: bytes) -> frozenset[int]:
         known_version, authors = self._spam
@@ -106,6 +107,7 @@ class Writer:
         increments += [(ledger_key, field, n) for field, n in msgspec.structs.asdict(ledger).items() if n]
         return {
             "batch": f"{change.block:x}",
+            "last_write": change.lookup.last_write,
             "now": now_ms(),
             "cursors": [
                 (name, "" if before is None else str(before), str(after))

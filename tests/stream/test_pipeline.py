@@ -72,7 +72,7 @@ def test_the_latest_undeleted_version_counts_once_in_any_order(empty_store, scor
 @given(items, st.integers(1, 10))
 def test_the_ledger_balances_however_the_stream_is_cut(empty_store, scorer, items, size):
     whole = process(Pipeline([ACME, GLOBEX], scorer, empty_store()), *items)
-    with direct_destination(Pipeline([ACME, GLOBEX], scorer, empty_store()), threads=3) as destination:
+    with direct_destination(Pipeline([ACME, GLOBEX], scorer, empty_store())) as destination:
         for start in range(0, len(items), size):
             destination.send(items[start : start + size])
         destination.flush()

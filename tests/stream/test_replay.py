@@ -32,7 +32,7 @@ def test_posts_read_before_an_unreadable_file_still_count(pipeline, store):
         raise BrandpulseError("second.csv is empty")
 
     with (
-        direct_destination(pipeline, threads=2) as destination,
+        direct_destination(pipeline) as destination,
         pytest.raises(BrandpulseError, match="empty"),
     ):
         list(replay(items(), destination))

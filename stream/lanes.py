@@ -1,0 +1,97 @@
+"""A lane applies batches one after another: in this process, or in another to use a further core."""
+
+import multiprocessing
+import secrets
+import signal
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, closing, suppress
+from multiprocessing.connection import Connection
+
+from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.ledger import Ledger
+from brandpulse.stream.pipeline import Pipeline
+from brandpulse.stream.post import Item
+from brandpulse.stream.store.writer import Receipt
+
+# It is pickled, and called in the other process.
+OpenPipeline = Callable[[], AbstractContextManager[Pipeline]]
+
+
+class Lane:
+    """Its cursor counts its batches, so a commit that is repeated after a lost reply is recognised."""
+
+    def __init__(self, pipeline: Pipeline, run: str) -> None:
+        self._pipeline = pipeline
+        self._run = run
+        self._cursor = secrets.token_hex(8)
+        self._batches = 0
+
+    def process(self, items: Sequence[Item]) -> Ledger:
+        receipt = Receipt(self._run, {self._cursor: (self._batches or None, self._batches + 1)})
+        ledger = self._pipeline.process(items, receipt)
+        self._batches += 1
+        return ledger
+
+    def close(self) -> None:
+        with suppress(BrandpulseError):
+            self._pipeline.store.drop_cursor(self._cursor)
+
+
+class ProcessLane:
+    """Holds one batch at a time. Its process ends with this one, however that ends."""
+
+    def __init__(self, open_pipeline: OpenPipeline, run: str) -> None:
+        # Not forked: gRPC, the progress bar and the live page all run threads.
+        context = multiprocessing.get_context("spawn")
+        self._pipe, far_end = context.Pipe()
+        self._process = context.Process(target=_serve, args=(far_end, open_pipeline, run), daemon=True)
+        self._process.start()
+        far_end.close()
+        self._started = False
+        self._owes_answer = True
+
+    def is_ready(self) -> bool:
+        self._started = self._started or self._pipe.poll()
+        return self._started
+
+    def begin(self, items: Sequence[Item]) -> None:
+        self._owes_answer = True
+        # A process that has died is reported by `finish`.
+        with suppress(ConnectionError):
+            self._pipe.send(items)
+
+    def finish(self) -> Ledger:
+        """Block until the batch last begun is stored."""
+        if not (self._started and self._owes_answer):
+            return Ledger()
+        try:
+            answer: Ledger | BrandpulseError = self._pipe.recv()
+        except (EOFError, ConnectionError):
+            raise BrandpulseError(
+                "a scoring process has died. Run this again: posts that are stored will not count twice"
+            ) from None
+        self._owes_answer = False
+        if isinstance(answer, BrandpulseError):
+            raise answer
+        return answer
+
+    def close(self) -> None:
+        self._pipe.close()
+        if self._owes_answer:
+            self._process.kill()
+        self._process.join()
+
+
+def _serve(
+    pipe: "Connection[Ledger | BrandpulseError, Sequence[Item]]", open_pipeline: OpenPipeline, run: str
+) -> None:
+    # Ctrl-C reaches the whole process group, and the parent decides what happens.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(EOFError, ConnectionError):
+        try:
+            with open_pipeline() as pipeline, closing(Lane(pipeline, run)) as lane:
+                pipe.send(Ledger())
+                while True:
+                    pipe.send(lane.process(pipe.recv()))
+        except BrandpulseError as error:
+            pipe.send(error)
