@@ -14,7 +14,7 @@ from benchmarks.measure import cpu_seconds, data_folder
 from brandpulse.inference.scorer import load_scorer
 from brandpulse.inference.sentiment import Passage, Scorer
 from brandpulse.inference.triton.repository import write_repository
-from brandpulse.stream.replay import BATCH_SIZE
+from brandpulse.stream.formats.batches import BATCH_SIZE
 from tests.stack.servers import Triton
 
 ROUNDS = 5

@@ -55,7 +55,7 @@ def replay(
     from brandpulse.cli.services import brands_to_show, open_destination, open_store
     from brandpulse.cli.settings import load_settings
     from brandpulse.stream import replay as replaying
-    from brandpulse.stream.formats.files import read_items
+    from brandpulse.stream.formats.files import read_batches
     from brandpulse.stream.formats.options import ReadOptions
 
     pace = _parse_speed(speed)
@@ -63,7 +63,7 @@ def replay(
     options = ReadOptions.from_flags(
         column, source=source, dates=dates, encoding=encoding, zone=settings.timezone
     )
-    items = read_items(files, options)
+    batches = read_batches(files, options)
     with open_store(settings) as store, ExitStack() as server:
         with open_destination(settings, store) as destination:
             if serve:
@@ -71,7 +71,7 @@ def replay(
 
                 url = server.enter_context(serving(settings, open_insights(settings, store)))
                 typer.echo(f"The live page is at {url}", err=True)
-            sent = show_progress("Replaying", replaying.replay(items, destination, pace))
+            sent = show_progress("Replaying", replaying.replay(batches, destination, pace))
             if wait is False and settings.kafka:
                 typer.echo(f"{sent:,} records are in Kafka. The summary shows those done so far.", err=True)
             else:

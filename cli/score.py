@@ -1,7 +1,5 @@
 """`brandpulse score`."""
 
-import os
-import select
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -34,7 +32,7 @@ def score(
 
     from brandpulse.cli.services import open_scorer
     from brandpulse.cli.settings import load_settings
-    from brandpulse.stream.formats.files import read_items
+    from brandpulse.stream.formats.files import read_batches
     from brandpulse.stream.formats.options import ReadOptions
     from brandpulse.stream.matcher import Matcher
     from brandpulse.stream.scoring import judge_posts, post_batches
@@ -43,10 +41,8 @@ def score(
     options = ReadOptions.from_flags(
         column, source=source, dates=dates, encoding=encoding, zone=settings.timezone
     )
-    items = read_items(files, options)
+    batches = read_batches(files, options)
     matcher, scorer, encoder = Matcher(settings.tracked), open_scorer(settings), msgspec.json.Encoder()
-    # Only POSIX can ask a pipe whether its next line has come.
-    piped = files[-1] == Path("-") and os.name == "posix"
-    for posts in post_batches(items, lambda: piped and not select.select([sys.stdin], [], [], 0)[0]):
+    for posts in post_batches(batches):
         sys.stdout.buffer.write(encoder.encode_lines(judge_posts(posts, matcher, scorer)))
         sys.stdout.buffer.flush()

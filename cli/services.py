@@ -63,7 +63,7 @@ def open_destination(settings: "Settings", store: "Store") -> Iterator["Destinat
     if settings.kafka:
         from brandpulse.stream.kafka.producer import kafka_destination
 
-        with kafka_destination(settings.kafka.get_secret_value(), store) as producer:
+        with kafka_destination(settings.kafka.get_secret_value(), store, settings.tracked) as producer:
             yield producer
     else:
         from brandpulse.stream.direct import direct_destination

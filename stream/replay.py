@@ -6,13 +6,14 @@ import sqlite3
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import chain
 
 from brandpulse.stream.destination import Destination
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.filing import filing_time
+from brandpulse.stream.formats.batches import BATCH_SIZE
 from brandpulse.stream.post import Item, Post, Rejection, now_ms
 
-BATCH_SIZE = 2048
 # Paced posts that fall due within this long of each other go in one batch.
 TICK_SECONDS = 0.05
 REJECTIONS_NAMED = 10
@@ -20,20 +21,22 @@ REJECTIONS_NAMED = 10
 log = logging.getLogger(__name__)
 
 
-def replay(items: Iterable[Item], destination: Destination, speed: float | None = None) -> Iterator[int]:
+def replay(
+    batches: Iterable[list[Item]], destination: Destination, speed: float | None = None
+) -> Iterator[int]:
     """Yields the running number of items sent. What was read before an unreadable file is still counted."""
     sent = 0
-    items = _naming_rejections(items)
+    batches = _naming_rejections(batches)
     try:
-        for batch in _batches(items) if speed is None else _paced_batches(items, speed):
+        for batch in batches if speed is None else _paced_batches(chain.from_iterable(batches), speed):
             destination.send(batch)
             if len(batch) < BATCH_SIZE:
                 destination.flush()
             sent += len(batch)
             yield sent
-    except _UnreadableError as error:
+    except BrandpulseError:
         destination.flush()
-        raise error.cause from None
+        raise
     destination.flush()
 
 
@@ -52,32 +55,12 @@ def catch_up(destination: Destination, sent: int, stall_seconds: float | None) -
         time.sleep(TICK_SECONDS)
 
 
-class _UnreadableError(Exception):
-    def __init__(self, cause: BrandpulseError) -> None:
-        self.cause = cause
-
-
-def _naming_rejections(items: Iterable[Item]) -> Iterator[Item]:
+def _naming_rejections(batches: Iterable[list[Item]]) -> Iterator[list[Item]]:
     named = 0
-    for item in items:
-        if isinstance(item, Rejection) and (named := named + 1) <= REJECTIONS_NAMED:
-            log.warning("Rejected %s: %s", item.position, item.reason)
-        yield item
-
-
-def _batches(items: Iterable[Item]) -> Iterator[list[Item]]:
-    batch: list[Item] = []
-    try:
-        for item in items:
-            batch.append(item)
-            if len(batch) == BATCH_SIZE:
-                yield batch
-                batch = []
-    except BrandpulseError as error:
-        if batch:
-            yield batch
-        raise _UnreadableError(error) from None
-    if batch:
+    for batch in batches:
+        for item in batch:
+            if isinstance(item, Rejection) and (named := named + 1) <= REJECTIONS_NAMED:
+                log.warning("Rejected %s: %s", item.position, item.reason)
         yield batch
 
 

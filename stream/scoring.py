@@ -1,7 +1,7 @@
 """Judges posts and labelled examples as the pipeline would, and stores nothing."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -12,31 +12,21 @@ from brandpulse.stream.matcher import Matcher
 from brandpulse.stream.mentions import brand_passages, whole_passage
 from brandpulse.stream.post import Item, Post, Rejection
 
-BATCH_SIZE = 2048
-
 log = logging.getLogger(__name__)
 
 
-def post_batches(items: Iterable[Item], input_is_idle: Callable[[], bool]) -> Iterator[list[Post]]:
-    """Names each rejected record. A batch goes out early if the input is idle, or turns out unreadable."""
-    batch: list[Post] = []
-    posts = rejected = 0
-    try:
-        for item in items:
-            if isinstance(item, Post):
-                batch.append(item)
-                posts += 1
-            elif isinstance(item, Rejection):
+def post_batches(batches: Iterable[list[Item]]) -> Iterator[list[Post]]:
+    """The posts of each batch. Each rejected record is named."""
+    any_post = any_rejected = False
+    for batch in batches:
+        for item in batch:
+            if isinstance(item, Rejection):
                 log.warning("Rejected %s: %s", item.position, item.reason)
-                rejected += 1
-            if batch and (len(batch) == BATCH_SIZE or input_is_idle()):
-                yield batch
-                batch = []
-    except BrandpulseError:
-        yield batch
-        raise
-    yield batch
-    if rejected and not posts:
+                any_rejected = True
+        if posts := [item for item in batch if isinstance(item, Post)]:
+            any_post = True
+            yield posts
+    if any_rejected and not any_post:
         raise BrandpulseError("No record could be read as a post.")
 
 

@@ -3,6 +3,7 @@ import pytest
 from brandpulse.stream import replay as module
 from brandpulse.stream.direct import direct_destination
 from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.formats.batches import full_batches
 from brandpulse.stream.replay import replay
 from tests.support import MARCH_2026, post, stored_mentions
 
@@ -21,7 +22,7 @@ def test_pacing_follows_the_posts_times_even_when_the_newest_comes_first(pipelin
     monkeypatch.setattr(module, "time", clock := Clock())
     posts = [post(minute, "Acme", created_at=MARCH_2026 + minute * 60_000) for minute in (10, 4, 0)]
     with direct_destination(pipeline) as destination:
-        seen = [(clock.now, len(stored_mentions(store))) for _ in replay(posts, destination, speed=60)]
+        seen = [(clock.now, len(stored_mentions(store))) for _ in replay([posts], destination, speed=60)]
     assert seen == [(0, 1), (pytest.approx(4), 2), (pytest.approx(10), 3)]
     assert [id for id, _ in stored_mentions(store)] == ["0", "4", "10"]
 
@@ -35,5 +36,5 @@ def test_posts_read_before_an_unreadable_file_still_count(pipeline, store):
         direct_destination(pipeline) as destination,
         pytest.raises(BrandpulseError, match="empty"),
     ):
-        list(replay(items(), destination))
+        list(replay(full_batches(items()), destination))
     assert sum(store.totals("acme")) == module.BATCH_SIZE + 5

@@ -4,21 +4,16 @@ from brandpulse.inference.errors import BrandpulseError
 from brandpulse.inference.sentiment import Passage
 from brandpulse.stream.brands import Brand
 from brandpulse.stream.matcher import Matcher
-from brandpulse.stream.post import Notice
-from brandpulse.stream.scoring import BATCH_SIZE, post_batches, with_tracked_brands
+from brandpulse.stream.post import Notice, Rejection
+from brandpulse.stream.scoring import post_batches, with_tracked_brands
 from tests.support import post
 
 
-def test_posts_read_before_an_unreadable_file_still_go_out():
-    def items():
-        yield Notice("like")
-        yield from (post(number, "hello") for number in range(BATCH_SIZE + 1))
-        raise BrandpulseError("the next file is unreadable")
-
-    batches = post_batches(items(), lambda: False)
-    assert [len(next(batches)), len(next(batches))] == [BATCH_SIZE, 1]
-    with pytest.raises(BrandpulseError, match="unreadable"):
-        next(batches)
+def test_an_input_with_only_rejected_records_is_an_error():
+    broken = Rejection("not JSON", "file:1", b"{")
+    assert list(post_batches([[Notice("like"), broken], [post(1, "hello")]])) == [[post(1, "hello")]]
+    with pytest.raises(BrandpulseError, match="No record"):
+        list(post_batches([[broken]]))
 
 
 def test_labelled_rows_are_marked_as_the_pipeline_would():
