@@ -1,6 +1,7 @@
 """A Redis connection whose failures are the product's own errors."""
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -34,6 +35,7 @@ class Connection:
                 socket_connect_timeout=TIMEOUT_SECONDS,
                 # Callers retry, knowing whether the write that they repeat is idempotent.
                 retry=Retry(NoBackoff(), 0),
+                redis_connect_func=_greet,
             )
             self._client.connection_pool.make_connection()
         except (ValueError, TypeError):
@@ -88,6 +90,26 @@ class Connection:
             raise
         finally:
             pool.release(connection)
+
+
+def _greet(link: Any) -> None:
+    """Has the server rewrite its append-only file, once after each start, before we add to it.
+
+    Redis 7 and 8 leave half a transaction at the end of a file that a crash has torn. They skip it at the
+    first start, but run it at the second if anything was appended, so half a batch would count twice.
+    """
+
+    def ask(*command: str) -> Any:
+        link.send_command(*command)
+        return link.read_response()
+
+    link.on_connect()
+    # Hosted servers forbid these commands, and a rewrite that is under way refuses another.
+    with suppress(redis.ResponseError):
+        if all(ask("CONFIG", "GET", name)[1:] == [b"yes"] for name in ("appendonly", "aof-load-truncated")):
+            state = ask("INFO", "persistence")
+            if b"aof_last_rewrite_time_sec:-1" in state or b"aof_last_bgrewrite_status:err" in state:
+                ask("BGREWRITEAOF")
 
 
 def pairs(flat: list[bytes]) -> dict[bytes, bytes]:

@@ -21,6 +21,7 @@ USERS = "users.lock"
 SERVER = "server.lock"
 # A link to the socket, which lies elsewhere because its path may be only about 100 bytes long.
 SOCKET = "socket"
+LOG = "server.log"
 STOP_SECONDS = 3
 
 
@@ -62,10 +63,20 @@ def stop(server: subprocess.Popen[bytes]) -> bool:
     return False
 
 
+def mend_torn_log(program: str, folder: Path) -> bool:
+    """Cuts off a last batch that was only partly written, and so never confirmed. Returns whether it did."""
+    with suppress(FileNotFoundError):
+        if b"Unexpected end of file" in (folder / LOG).read_bytes().strip().rpartition(b"\n")[2]:
+            # The server's program is also the checker, when it is run under that name.
+            checker = ["redis-check-aof", "--fix", folder / "appendonlydir" / "appendonly.aof.manifest"]
+            return subprocess.run(checker, executable=program, input=b"y\n").returncode == 0
+    return False
+
+
 def main(folder: Path, command: list[str]) -> None:
     socket_folder = (folder / SOCKET).readlink().parent
     # Standard input is the held SERVER lock, which the server inherits.
-    while watch(subprocess.Popen(command), folder):
+    while watch(subprocess.Popen(command), folder) or mend_torn_log(command[0], folder):
         pass
     os.close(sys.stdin.fileno())
     shutil.rmtree(socket_folder, ignore_errors=True)

@@ -14,16 +14,17 @@ from pathlib import Path
 from brandpulse.stream.errors import BrandpulseError, UnavailableError
 from brandpulse.stream.store import keeper
 from brandpulse.stream.store.connection import Connection
-from brandpulse.stream.store.keeper import GATE, SERVER, SOCKET, USERS, holding, is_held
+from brandpulse.stream.store.keeper import GATE, LOG, SERVER, SOCKET, USERS, holding, is_held
 from brandpulse.stream.store.persistence import scrub_log
 
-LOG = "server.log"
 SERVER_OPTIONS = {
     "port": "0",
     "unixsocketperm": "600",
     "appendonly": "yes",
     # A batch is on disk before it is confirmed, so neither a crash nor a full disk loses one.
     "appendfsync": "always",
+    # The keeper mends a log that a crash has torn, because Redis would leave half a batch in it.
+    "aof-load-truncated": "no",
     "auto-aof-rewrite-min-size": "1gb",
     # Redis and Valkey read each other's command logs, but not each other's snapshots.
     "aof-use-rdb-preamble": "no",

@@ -4,7 +4,8 @@ from itertools import count
 import pytest
 
 from tests.stack.install import MissingError
-from tests.stack.servers import Kafka, Triton
+from tests.stack.security import SecureKafka
+from tests.stack.servers import Triton
 from tests.support import missing
 
 _numbers = count()
@@ -19,7 +20,7 @@ def available(server, *arguments, **options):
 
 @pytest.fixture(scope="session")
 def broker(tmp_path_factory):
-    with available(Kafka, tmp_path_factory.mktemp("kafka")) as server:
+    with available(SecureKafka, tmp_path_factory.mktemp("kafka")) as server:
         yield server
 
 

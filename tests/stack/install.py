@@ -9,9 +9,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from tests.support import ROOT
-
-CACHE = ROOT / ".venv" / "stack"
+CACHE = Path(__file__).parents[2] / ".venv" / "stack"
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 TRITON_WHEEL = "nvidia-pytriton==0.7.0"
 
@@ -28,13 +26,13 @@ def program(name: str, advice: str) -> str:
 
 def kafka_jars() -> Path:
     program("java", "Java 17 or later")
-    return _cached("kafka", _fetch_kafka)
+    return cached("kafka", _fetch_kafka)
 
 
 def triton_environment() -> Path:
     if (platform.system(), platform.machine()) != ("Linux", "x86_64"):
         raise MissingError("NVIDIA's Triton wheel runs on Linux x86-64 only")
-    environment = _cached(f"triton-{PYTHON}", _fetch_triton)
+    environment = cached(f"triton-{PYTHON}", _fetch_triton)
     if not _backend_stub(environment).exists():
         raise MissingError(f"{TRITON_WHEEL} has no backend for Python {PYTHON}: use Python 3.11 to 3.13")
     return environment
@@ -44,7 +42,7 @@ def triton_home(environment: Path) -> Path:
     return environment / "lib" / f"python{PYTHON}" / "site-packages" / "pytriton" / "tritonserver"
 
 
-def _cached(name: str, fetch: Callable[[Path], None]) -> Path:
+def cached(name: str, fetch: Callable[[Path], None]) -> Path:
     folder = CACHE / name
     CACHE.mkdir(parents=True, exist_ok=True)
     with FileLock(CACHE / f"{name}.lock"):
@@ -56,6 +54,12 @@ def _cached(name: str, fetch: Callable[[Path], None]) -> Path:
     return folder
 
 
+def install_apart(folder: Path, *requirements: str) -> None:
+    """Into a virtual environment of their own."""
+    _run(sys.executable, "-m", "venv", folder)
+    _run(folder / "bin" / "python", "-m", "pip", "install", "-q", "--no-compile", *requirements)
+
+
 def _fetch_kafka(folder: Path) -> None:
     maven = program("mvn", "Maven, which fetches Apache Kafka")
     pom = Path(__file__).with_name("pom.xml")
@@ -64,10 +68,8 @@ def _fetch_kafka(folder: Path) -> None:
 
 def _fetch_triton(folder: Path) -> None:
     # An environment of its own, because under numpy 2 the Python backend returns wrong output.
-    _run(sys.executable, "-m", "venv", folder)
-    pip = (folder / "bin" / "python", "-m", "pip", "install", "-q", "--no-compile")
-    _run(*pip, "--no-deps", TRITON_WHEEL)
-    _run(*pip, "--no-warn-conflicts", "numpy<2", "onnxruntime")
+    install_apart(folder, "numpy<2", "onnxruntime")
+    install_apart(folder, "--no-deps", TRITON_WHEEL)
     stub = _backend_stub(folder)
     (triton_home(folder) / "backends" / "python" / stub.name).symlink_to(stub)
 

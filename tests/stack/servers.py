@@ -2,6 +2,7 @@
 
 import base64
 import os
+import random
 import signal
 import socket
 import subprocess
@@ -10,6 +11,7 @@ import time
 import uuid
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Self
 
@@ -22,14 +24,18 @@ HOST = "127.0.0.1"
 START_SECONDS = 180
 # A broker for tests should start at once and stay small.
 QUICK_JVM = ("-Xms128m", "-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData")
+# Below the ports that the system hands out, so that none is taken while its server is down.
+_ports = cycle(random.SystemRandom().sample(range(20_000, 32_000), 12_000))
 
 
 def free_ports(count: int) -> list[int]:
-    listeners = [socket.create_server((HOST, 0)) for _ in range(count)]
-    ports = [listener.getsockname()[1] for listener in listeners]
-    for listener in listeners:
-        listener.close()
-    return ports
+    return list(islice(filter(_is_free, _ports), count))
+
+
+def _is_free(port: int) -> bool:
+    with suppress(OSError), socket.create_server((HOST, port)):
+        return True
+    return False
 
 
 class Process:
@@ -111,54 +117,58 @@ class Redis(Server):
 
 
 class Kafka(Server):
-    """One node in KRaft mode. With `secure` settings, it also listens for SASL over TLS on `secure_port`."""
+    """One node in KRaft mode. `settings` replace the defaults, and `users` are `StorageTool`'s SCRAM users."""
 
     def __init__(
-        self, folder: Path, secure: Mapping[str, object] | None = None, jvm: Sequence[str] = QUICK_JVM
+        self,
+        folder: Path,
+        settings: Mapping[str, object] | None = None,
+        port: int | None = None,
+        users: Sequence[str] = (),
     ) -> None:
-        self.port, self.secure_port, controller_port = free_ports(3)
-        listeners = f"PLAINTEXT://{self.address}" + (
-            f",SASL_SSL://{HOST}:{self.secure_port}" if secure else ""
-        )
-        settings = {
-            "node.id": 1,
-            "process.roles": "broker,controller",
-            "listeners": f"{listeners},CONTROLLER://{HOST}:{controller_port}",
-            "advertised.listeners": listeners,
-            "controller.listener.names": "CONTROLLER",
-            "controller.quorum.voters": f"1@{HOST}:{controller_port}",
-            "log.dirs": folder / "data",
-            "auto.create.topics.enable": "false",
-            "offsets.topic.num.partitions": 1,
-            "offsets.topic.replication.factor": 1,
-            "transaction.state.log.num.partitions": 1,
-            "transaction.state.log.replication.factor": 1,
-            "transaction.state.log.min.isr": 1,
-            "group.initial.rebalance.delay.ms": 0,
-            "group.min.session.timeout.ms": 1000,
-            "log.cleaner.dedupe.buffer.size": 2**22,
-            # After a kill, the broker may register again only once its old session has run out.
-            "broker.session.timeout.ms": 3000,
-            "broker.heartbeat.interval.ms": 500,
-            **(secure or {}),
-        }
-        self._java = ["java", *jvm, "-cp", f"{kafka_jars()}/*"]
-        self._settings = folder / "server.properties"
+        self.port = port or free_ports(1)[0]
+        self._users = users
+        self._java = ["java", *QUICK_JVM, "-cp", f"{kafka_jars()}/*"]
+        self._file = folder / "server.properties"
         self._data = folder / "data"
-        super().__init__([*self._java, "kafka.Kafka", self._settings], folder / "kafka.log")
-        self._settings.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
+        super().__init__([*self._java, "kafka.Kafka", self._file], folder / "kafka.log")
+        settings = {**(settings or broker_settings(self.port)), "log.dirs": self._data}
+        self._file.write_text("".join(f"{name}={value}\n" for name, value in settings.items()))
 
     def start(self) -> None:
         if not self._data.exists():
             cluster = base64.urlsafe_b64encode(uuid.uuid4().bytes).decode().rstrip("=")
-            tool = [
-                "kafka.tools.StorageTool",
-                "format",
-                f"--cluster-id={cluster}",
-                f"--config={self._settings}",
-            ]
-            subprocess.run([*self._java, *tool], check=True, capture_output=True)
+            options = [f"--cluster-id={cluster}", f"--config={self._file}"]
+            options += [f"--add-scram={user}" for user in self._users]
+            subprocess.run(
+                [*self._java, "kafka.tools.StorageTool", "format", *options], check=True, capture_output=True
+            )
         super().start()
+
+
+def broker_settings(port: int, *more_listeners: str) -> dict[str, object]:
+    controller = f"{HOST}:{free_ports(1)[0]}"
+    listeners = ",".join([f"PLAINTEXT://{HOST}:{port}", *more_listeners])
+    return {
+        "node.id": 1,
+        "process.roles": "broker,controller",
+        "listeners": f"{listeners},CONTROLLER://{controller}",
+        "advertised.listeners": listeners,
+        "controller.listener.names": "CONTROLLER",
+        "controller.quorum.voters": f"1@{controller}",
+        "auto.create.topics.enable": "false",
+        "offsets.topic.num.partitions": 1,
+        "offsets.topic.replication.factor": 1,
+        "transaction.state.log.num.partitions": 1,
+        "transaction.state.log.replication.factor": 1,
+        "transaction.state.log.min.isr": 1,
+        "group.initial.rebalance.delay.ms": 0,
+        "group.min.session.timeout.ms": 1000,
+        "log.cleaner.dedupe.buffer.size": 2**22,
+        # After a kill, the broker may register again only once its old session has run out.
+        "broker.session.timeout.ms": 3000,
+        "broker.heartbeat.interval.ms": 500,
+    }
 
 
 class Triton(Server):

@@ -1,4 +1,4 @@
-"""`brandpulse worker` as a process that can be watched and disturbed."""
+"""`brandpulse worker` and `serve` as processes that can be watched and disturbed."""
 
 import os
 import signal
@@ -34,18 +34,24 @@ def eventually(condition: Callable[[], T], what: str, seconds: float = 120) -> T
     return result
 
 
-class Worker(Server):
+class Service(Server):
+    """A `brandpulse` command that listens on a port."""
+
+    command_name: str
+    ready_path: str
+
     def __init__(self, folder: Path, settings: Mapping[str, object], *arguments: str) -> None:
         (self.port,) = free_ports(1)
-        command = [BRANDPULSE, "worker", "--port", self.port, *arguments]
-        super().__init__(command, folder / f"worker-{self.port}.log", environment(settings))
+        command = [BRANDPULSE, self.command_name, "--port", self.port, *arguments]
+        super().__init__(command, folder / f"{self.command_name}-{self.port}.log", environment(settings))
 
     def get(self, path: str, headers: Mapping[str, str] | None = None) -> httpx.Response:
-        return httpx.get(f"http://{self.address}{path}", headers=headers, trust_env=False, verify=False)
+        url = f"http://{self.address}{path}"
+        return httpx.get(url, headers=headers, trust_env=False, verify=False, timeout=30)
 
     def ready(self) -> bool:
         with suppress(httpx.TransportError):
-            return self.get("/ready").is_success
+            return self.get(self.ready_path).is_success
         return False
 
     def samples(self, name: str) -> list[float]:
@@ -60,3 +66,14 @@ class Worker(Server):
         assert status == 0, self.last_words()
         assert "Traceback" not in self.log.read_text(), self.last_words()
         return time.monotonic() - start
+
+
+class Api(Service):
+    command_name, ready_path = "serve", "/readyz"
+
+
+class Worker(Service):
+    command_name, ready_path = "worker", "/ready"
+
+    def partitions(self) -> int:
+        return len(self.samples("brandpulse_lag_records"))
