@@ -68,7 +68,7 @@ def mend_torn_log(program: str, folder: Path) -> bool:
     with suppress(FileNotFoundError):
         if b"Unexpected end of file" in (folder / LOG).read_bytes().strip().rpartition(b"\n")[2]:
             # The server's program is also the checker, when it is run under that name.
-            checker = ["redis-check-aof", "--fix", folder / "appendonlydir" / "appendonly.aof.manifest"]
+            checker = ["redis-check-aof", "--fix", f"{folder}/appendonlydir/appendonly.aof.manifest"]
             return subprocess.run(checker, executable=program, input=b"y\n").returncode == 0
     return False
 
