@@ -10,27 +10,34 @@ from brandpulse.stream.formats.limits import BadRecordError, quoted
 # Best first. Names are compared without letter case, accents, spaces and punctuation.
 _NAMES = {
     "text": "fulltext rawcontent text",
-    "id": "idstr tweetid twitterid statusid commentid reviewid messageid id postid cid resourceid",
+    "id": (
+        "idstr tweetid twitterid statusid commentid reviewid messageid id postid cid resourceid textid"
+        " documentid universalmessageid"
+    ),
     "created_at": (
         "createdat createdutc createdatutc tweetcreated tweetcreatedat createdtime createddate datecreated"
         " createtime createtimeiso publishedat postedat datetime datetimeutc timestamp timestamputc date"
         " dateutc created published posted publisheddate postdate postdatetime dateposted commentdate"
         " reviewdate tweetdate tweettime creationdate timeutc utcdate at postedtime timeparsed"
+        " postcreated tweetat"
         " ngaydang ngaytao ngay thoigian time"
     ),
-    "time": "time gio",
+    "time": "time hrs gio",
     "author": (
         "screenname userscreenname authorusername authorhandle handle username author user authorname"
+        " senderscreenname twitterscreenname ownerusername profilename influencer authormeta"
+        " extraauthorattributesshortname extraauthorattributesname"
         " authordisplayname fromname reviewer tacgia nguoidang name authorid"
     ),
     "followers": (
         "followers followerscount followercount authorfollowers userfollowers userfollowerscount"
         " authorfollowerscount authorpublicmetricsfollowerscount twitterfollowers xfollowers nguoitheodoi"
+        " senderfollowerscount followersatposting sourceextendedattributestwitterfollowers fans"
     ),
     "engagement": "engagement engagements interactions totalinteractions tuongtac",
     "likes": (
         "likes likecount likescount favoritecount favouritecount favorites heartcount publicmetricslikecount"
-        " twitterlikes xlikes luotthich"
+        " twitterlikes xlikes luotthich votes diggcount thumbsupcount"
     ),
     "reposts": (
         "reposts repostcount retweets retweetcount retweetscount shares sharecount publicmetricsretweetcount"
@@ -42,13 +49,14 @@ _NAMES = {
     ),
     "language": "language lang languagecode ngonngu",
     "url": "permalink url link tweeturl posturl statusurl lienket",
-    "source": "platform network pagetype source nguon",
+    "source": "platform network socialnetwork pagetype source nguon",
     "repost_of": (
-        "repostof retweetedstatusid retweetid referencedtweetsretweetedid twitterretweetof xrepostof"
+        "repostof retweetedstatusid retweetstatusid retweetid referencedtweetsretweetedid"
+        " twitterretweetof xrepostof"
     ),
     "reply_to": (
         "replyto inreplytostatusidstr inreplytostatusid inreplytotweetid referencedtweetsrepliedtoid"
-        " parentid twitterreplyto xreplyto"
+        " inresponsetotweetid replytostatusid parentid twitterreplyto xreplyto"
     ),
     "thread": "thread threadid videoid conversationid postid",
     "label": "label goldlabel sentimentlabel sentiment polarity class nhan camxuc",
@@ -62,9 +70,9 @@ FIELDS = tuple(_NAMES)
 _OTHER_TEXT = re.compile(
     "(tweet|post|comment|review|message|status|sentiment|body|hit)?"
     "(text|content|body|sentence)|(tweet|comment|review|message)s?|post|caption|feedback|textoriginal"
-    "|noidung|binhluan|noidungbinhluan"
+    "|originaltweet|noidung|binhluan|noidungbinhluan"
 )
-_LAST_RESORT_TEXT = ("selftext", "snippet", "description", "title", "headline")
+_LAST_RESORT_TEXT = ("selftext", "textdisplay", "snippet", "description", "title", "headline")
 
 
 @lru_cache(maxsize=4096, typed=True)

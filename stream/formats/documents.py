@@ -1,51 +1,60 @@
 """JSON documents to items: find the adapter by the document's keys, or else read it as a plain row."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from brandpulse.stream.formats.json_text import Broken, dumps, read_embedded
 from brandpulse.stream.formats.limits import TOO_DEEP, BadRecordError, rejection
-from brandpulse.stream.formats.networks.mastodon import LocalIds
-from brandpulse.stream.formats.networks.recognition import Adapter, adapters_for
+from brandpulse.stream.formats.networks.base import Adapter, Notes
+from brandpulse.stream.formats.networks.recognition import adapters_for, in_light_of
 from brandpulse.stream.formats.plain import Layout, RowContext
 from brandpulse.stream.formats.values import Document, flattened
-from brandpulse.stream.post import Item, Notice
+from brandpulse.stream.post import Item, Notice, Post
 
 _MAX_SHAPES = 256
 _LISTS = ("data", "items", "posts", "tweets", "statuses", "comments", "results", "records", "rows", "reviews")
 
 
 class DocumentReader:
-    def __init__(self, context: RowContext, local_ids: LocalIds) -> None:
+    def __init__(self, context: RowContext, notes: Notes) -> None:
         self._context = context
-        self._local_ids = local_ids
+        self._notes = notes
         self._nested = [column for column in context.options.columns.values() if "." in column]
         self._shapes: dict[tuple[str, ...], tuple[list[Adapter], Layout | str]] = {}
-        # The layouts that no adapter has a claim to: a short cut for a caller with many rows.
-        self.plain: dict[tuple[str, ...], Layout] = {}
+        # The layouts that no adapter has a claim to.
+        self._plain: dict[tuple[str, ...], Layout] = {}
+
+    def plain_post(self, document: Any) -> Post | None:
+        """A short cut for a sound row with keys that were seen before. `read` takes everything."""
+        try:
+            layout = self._plain.get(tuple(document)) if self._plain and type(document) is dict else None
+            return layout.post([*document.values()]) if layout else None
+        except BadRecordError:
+            return None
 
     def read(self, document: Any, position: str) -> list[Item]:
         """At least one item. A page that holds no post is a notice."""
+        items: list[Item] = []
         try:
-            return list(self._read(document, position)) or [Notice("empty page")]
+            self._read(document, position, items)
         except RecursionError:
             return [rejection(TOO_DEEP, position, dumps(document))]
+        return items or [Notice("empty page")]
 
-    def _read(self, part: Any, position: str) -> Iterator[Item]:
+    def _read(self, part: Any, position: str, items: list[Item]) -> None:
         if isinstance(part, dict):
             part = self._open(flattened(part, self._nested), position)
         if isinstance(part, Item):
-            yield part
+            items.append(part)
         elif isinstance(part, Broken):
-            yield rejection(part.reason, position, part.raw)
+            items.append(rejection(part.reason, position, part.raw))
         elif isinstance(part, list):
             for inner in part:
-                yield from self._read(inner, position)
+                self._read(inner, position, items)
         elif isinstance(part, str) and part.startswith("{"):
             # A recorder that was handed JSON text has encoded it once more.
-            yield from self._read(read_embedded(part), position)
+            self._read(read_embedded(part), position, items)
         else:
-            yield rejection("not a JSON object", position, dumps(part))
+            items.append(rejection("not a JSON object", position, dumps(part)))
 
     def _open(self, document: Document, position: str) -> Item | list[Any]:
         """An item, or the documents and items that this one holds."""
@@ -53,7 +62,7 @@ class DocumentReader:
         try:
             for adapter in adapters:
                 if (found := adapter(document)) is not None:
-                    return found if isinstance(found, list) else self._local_ids.resolve(document, found)
+                    return found if isinstance(found, list) else in_light_of(self._notes, document, found)
         except BadRecordError as error:
             return rejection(error, position, dumps(document))
         row = list(document.values())
@@ -77,7 +86,7 @@ class DocumentReader:
             return shape
         if len(self._shapes) == _MAX_SHAPES:
             self._shapes.clear()
-            self.plain.clear()
+            self._plain.clear()
         layout: Layout | str
         try:
             layout = Layout(keys, self._context)
@@ -86,5 +95,5 @@ class DocumentReader:
         adapters = [] if self._context.options.columns.get("text") in keys else adapters_for(frozenset(keys))
         self._shapes[keys] = adapters, layout
         if isinstance(layout, Layout) and not adapters and not self._nested:
-            self.plain[keys] = layout
+            self._plain[keys] = layout
         return adapters, layout

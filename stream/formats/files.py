@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import tzinfo
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
@@ -12,14 +13,15 @@ from brandpulse.stream.formats.batches import full_batches, prompt_batches
 from brandpulse.stream.formats.documents import DocumentReader
 from brandpulse.stream.formats.json_text import Broken, Documents, dumps
 from brandpulse.stream.formats.limits import BadRecordError, rejection
-from brandpulse.stream.formats.networks.mastodon import LocalIds
+from brandpulse.stream.formats.networks.base import Notes
 from brandpulse.stream.formats.opening import DamagedInputError, Input, contents, find_inputs, reading
 from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.formats.plain import Layout, RowContext
 from brandpulse.stream.formats.scratch import Scratch
 from brandpulse.stream.formats.tables import Table
 from brandpulse.stream.formats.times import AmbiguousDateError, DateOrder, evident_order, parse_time
-from brandpulse.stream.post import Item
+from brandpulse.stream.formats.usual import usual_post
+from brandpulse.stream.post import Item, Post
 
 
 def read_items(paths: Sequence[Path], options: ReadOptions) -> Iterator[Item]:
@@ -68,7 +70,7 @@ class _FileContext(RowContext):
         # Any damage is reported when the reading proper comes to it.
         with suppress(DamagedInputError), reading(self._source):
             for source, part in contents(self._source._replace(quiet=True), self.options):
-                for _ in _items(source, part, survey, LocalIds({})):
+                for _ in _items(source, part, survey, {}):
                     pass
         if len(survey.orders) != 1:
             others = (
@@ -89,21 +91,22 @@ class _DateSurvey(RowContext):
 
 
 def _read_each(paths: list[Input], options: ReadOptions) -> Iterator[Iterator[Item]]:
-    local_ids = LocalIds(Scratch())
+    notes = Scratch()
     failures: list[str] = []
     for path in paths:
-        yield _read(path, options, local_ids, failures)
+        yield _read(path, options, notes, failures)
     if failures:
         raise BrandpulseError("\n".join(failures))
 
 
-def _read(path: Input, options: ReadOptions, local_ids: LocalIds, failures: list[str]) -> Iterator[Item]:
+def _read(path: Input, options: ReadOptions, notes: Notes, failures: list[str]) -> Iterator[Item]:
     begun = False
+    short_cut = None if options.columns or options.source else partial(usual_post, options.zone)
     try:
         with reading(path):
-            for source, part in contents(path, options):
+            for source, part in contents(path, options, short_cut):
                 begun = True
-                yield from _items(source, part, _FileContext(options, source), local_ids)
+                yield from _items(source, part, _FileContext(options, source), notes)
     except BrandpulseError as error:
         if begun and isinstance(error, DamagedInputError):
             yield rejection(error, f"{path.name}:end", b"")
@@ -111,12 +114,10 @@ def _read(path: Input, options: ReadOptions, local_ids: LocalIds, failures: list
             failures.append(str(error))
 
 
-def _items(
-    source: Input, part: Table | Documents, context: RowContext, local_ids: LocalIds
-) -> Iterator[Item]:
+def _items(source: Input, part: Table | Documents, context: RowContext, notes: Notes) -> Iterator[Item]:
     if isinstance(part, Table):
         return _table_items(part, context)
-    return _document_items(source.name, part, DocumentReader(context, local_ids))
+    return _document_items(source.name, part, DocumentReader(context, notes))
 
 
 def _table_items(table: Table, context: RowContext) -> Iterator[Item]:
@@ -138,15 +139,12 @@ def _table_items(table: Table, context: RowContext) -> Iterator[Item]:
 
 
 def _document_items(name: str, documents: Documents, reader: DocumentReader) -> Iterator[Item]:
-    plain = reader.plain
+    plain_post = reader.plain_post
     for number, document in documents:
         try:
-            if type(document) is dict and (layout := plain.get(tuple(document))):
-                try:
-                    yield layout.post([*document.values()])
-                    continue
-                except BadRecordError:
-                    pass  # The reader writes the rejection.
-            yield from reader.read(document, f"{name}:{number}")
+            if post := document if type(document) is Post else plain_post(document):
+                yield post
+            else:
+                yield from reader.read(document, f"{name}:{number}")
         except _UnknownOrderError as error:
             raise error.at(f"{name}:{number}") from None

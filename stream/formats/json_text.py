@@ -2,9 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterator
-from functools import partial
-from itertools import chain
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple, TextIO
 
 import msgspec
@@ -20,6 +18,8 @@ class Broken(NamedTuple):
 
 
 Documents = Iterator[tuple[int, Any]]
+# What a line stands for, in place of its document, or None to have it parsed.
+ShortCut = Callable[[str], object]
 
 # An X archive's files are scripts that assign an array.
 _OPENING = re.compile(r"\s*(?:window\.YTD\.[\w.]+\s*=\s*)?(?=\[\s*(?:[\[\]{]|$)|\{)")
@@ -41,18 +41,37 @@ def opens_json(line: str) -> bool:
     return bool(_OPENING.match(line))
 
 
+def opens_events(line: str) -> bool:
+    return line.startswith((":)", ":thump", "event: "))
+
+
 def is_aside(line: str) -> bool:
     """A blank line, a comment or the fence of a code block."""
     return line.isspace() or line.startswith(("//", "```"))
 
 
-def read_documents(first: str, rest: TextIO, number: int, *, live: bool = False) -> Documents:
+def read_documents(
+    first: str, rest: TextIO, number: int, *, live: bool = False, short_cut: ShortCut | None = None
+) -> Documents:
     """Each document with its line number. `first` is line `number`, and has been taken from `rest`."""
     opening = _OPENING.match(first)
     first = first[opening.end() :] if opening else first
     if _SPREAD_OUT.match(first) or first.rstrip().endswith(","):
         return _Scanner(first, rest, number, live=live).documents()
-    return _read_lines(first, rest, number)
+    return _read_lines(first, rest, number, short_cut if short_cut and short_cut(first) else None)
+
+
+def read_events(first: str, rest: TextIO, start: int) -> Documents:
+    """Server-sent events, as curl saves Mastodon's stream, in the form of its WebSocket frames."""
+    event = "update"
+    for number, line in enumerate(whole_lines(first, rest), start):
+        field, _, value = line.strip().partition(":")
+        if field == "event":
+            event = value.strip()
+        elif field == "data":
+            yield number, {"stream": [], "event": event, "payload": value.strip()}
+        elif field:
+            yield number, Broken("not a line of an event stream", line)
 
 
 def read_embedded(text: str) -> list[Any]:
@@ -76,23 +95,23 @@ def has_surrogate(text: str) -> bool:
 
 def whole_lines(first: str, rest: TextIO) -> Iterator[str]:
     """The lines of a file. One that is over the limit comes cut, with MAX_RECORD characters or more."""
-    read = partial(rest.readline, MAX_RECORD)
-    if not first.endswith("\n"):
-        first += read()
-    for line in chain((first,), iter(read, "")):
+    read = rest.readline
+    line = first if first.endswith("\n") else first + read(MAX_RECORD)
+    while line:
         yield line
         if len(line) >= MAX_RECORD:
             while line and not line.endswith("\n"):
-                line = rest.readline(_CHUNK)
+                line = read(_CHUNK)
+        line = read(MAX_RECORD)
 
 
-def _read_lines(first: str, rest: TextIO, start: int) -> Documents:
+def _read_lines(first: str, rest: TextIO, start: int, short_cut: ShortCut | None) -> Documents:
     for number, line in enumerate(whole_lines(first, rest), start):
         if len(line) >= MAX_RECORD:
             yield number, Broken(TOO_LARGE, line)
             continue
         try:
-            document = _decode(line)
+            document = (short_cut and short_cut(line)) or _decode(line)
         except (ValueError, RecursionError, msgspec.DecodeError):
             yield from ((number, document) for document in _read_odd_line(line))
         else:

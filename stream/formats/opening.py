@@ -16,7 +16,7 @@ from typing import IO, NamedTuple, TextIO, cast
 
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.formats import json_text, tables
-from brandpulse.stream.formats.json_text import Documents
+from brandpulse.stream.formats.json_text import Documents, ShortCut
 from brandpulse.stream.formats.limits import MAX_WORKBOOK
 from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.formats.tables import Table
@@ -24,9 +24,12 @@ from brandpulse.stream.formats.tables import Table
 log = logging.getLogger(__name__)
 
 _BLOCK = 2**16
+_ENCODING_SAMPLE = 2**20
+# Given more to choose from, chardet takes short Western texts for Greek, Cyrillic or Vietnamese.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 # Of an X archive's scripts only the posts are read: the others hold private messages and likes.
 _RECORDING = re.compile(
-    r".*\.(csv|tsv|tab|json|jsonl|ndjson|xlsx|xlsm|xls|ods|gz|bz2|xz|zst|zip)|tweets?(-part\d+)?\.js",
+    r".*\.(csv|tsv|tab|json|jsonl|ndjson|xlsx|xlsm|xls|ods|gz|bz2|xz|zst|zip)|(note-)?tweets?(-part\d+)?\.js",
     re.IGNORECASE,
 )
 # A recording may well begin with the end of a line that was cut.
@@ -61,25 +64,27 @@ def find_inputs(paths: Sequence[Path]) -> list[Input]:
     return inputs
 
 
-def contents(source: Input, options: ReadOptions) -> Iterator[tuple[Input, Table | Documents]]:
+def contents(
+    source: Input, options: ReadOptions, short_cut: ShortCut | None = None
+) -> Iterator[tuple[Input, Table | Documents]]:
     """Each part has to be used up before the next is asked for, and under `reading(source)`."""
     with source.open() as file, ExitStack() as stack:
         stream = stack.enter_context(_decompressed(file))
         head = stream.peek(_BLOCK)
         if not head.startswith((_ZIP, _OLD_EXCEL)):
-            # JSON with no byte-order mark is UTF-8 by its standard.
             is_json = bool(_JSON_HEAD.match(head))
-            encoding = options.encoding or ("utf-8" if is_json else _encoding(source, head))
+            # JSON with no byte-order mark is UTF-8 by its standard.
+            encoding = options.encoding or ("utf-8" if is_json else _encoding(source, stream))
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
             stack.callback(text.detach)
-            yield source, _text_contents(source, text, options, is_json=is_json)
+            yield source, _text_contents(source, text, options, short_cut, is_json=is_json)
             return
         whole: IO[bytes] = stream
         if source.live or stream is not file:
             whole = stack.enter_context(_spooled(stream))
         members = _members(source, whole, stack) if head.startswith(_ZIP) else []
         for member in members:
-            yield from contents(member, options)
+            yield from contents(member, options, short_cut)
         if not members:
             whole.seek(0)
             yield from (
@@ -183,45 +188,37 @@ def _decompressed(file: IO[bytes]) -> AbstractContextManager[io.BufferedReader]:
     return cast(AbstractContextManager[io.BufferedReader], opened)
 
 
-def _encoding(source: Input, head: bytes) -> str:
-    sample = _first_accented_line(source, head)
-    if not sample:
-        return "utf-8"
+def _encoding(source: Input, stream: io.BufferedReader) -> str:
+    head = stream.peek(_BLOCK)
+    if not source.live:
+        with suppress(EOFError):  # A cut download is reported once its posts have been read.
+            head = stream.read(_ENCODING_SAMPLE)
+        stream.seek(0)
+    usual = tables.usual_encoding(head)
+    if head.isascii():
+        return usual
     import chardet
 
-    # Given more to choose from, it takes short Western texts for Greek, Cyrillic or Vietnamese.
-    known = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
-    encoding = chardet.detect(sample, include_encodings=known)["encoding"] or "utf-8"
-    if not encoding.lower().startswith("utf") and b"\0" not in head and not source.quiet:
+    guess = chardet.detect(head, max_bytes=len(head), include_encodings=_ENCODINGS, no_match_encoding=None)
+    if guess["encoding"] == "Windows-1252" and not source.quiet:
         log.warning(
-            "%s is not UTF-8 and is read as %s, as in %r. If that looks wrong, pass --encoding.",
-            *(source.name, encoding, sample.decode(encoding, "replace")[-160:]),
+            "%s is not UTF-8 and is read as Windows-1252. If it is not, pass --encoding.", source.name
         )
-    return encoding
+    return guess["encoding"] or usual
 
 
-def _first_accented_line(source: Input, block: bytes) -> bytes:
-    if not source.live:
-        with (
-            suppress(DamagedInputError),
-            reading(source),
-            source.open() as file,
-            _decompressed(file) as stream,
-        ):
-            while (block := stream.read1(_BLOCK)) and block.isascii():
-                pass
-            block += stream.readline(_BLOCK)
-    return next((line for line in block.splitlines() if not line.isascii()), b"")
-
-
-def _text_contents(source: Input, text: TextIO, options: ReadOptions, *, is_json: bool) -> Table | Documents:
+def _text_contents(
+    source: Input, text: TextIO, options: ReadOptions, short_cut: ShortCut | None, *, is_json: bool
+) -> Table | Documents:
     number = 1
     while (first := text.readline(_BLOCK).removeprefix("\ufeff")) and json_text.is_aside(first):
         number += 1
     if not first:
         raise BrandpulseError(f"{source.name} is empty.")
+    if json_text.opens_events(first):
+        return json_text.read_events(first, text, number)
     if is_json or json_text.opens_json(first) or _JSON_NAME.fullmatch(source.name):
-        return json_text.read_documents(first, text, number, live=source.live)
+        return json_text.read_documents(first, text, number, live=source.live, short_cut=short_cut)
     if first.count("\0") > 1:
         raise BrandpulseError(
             f"{source.name} is not JSON, CSV or a workbook. If it is text, pass --encoding."

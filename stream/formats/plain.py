@@ -12,9 +12,9 @@ import xxhash
 
 from brandpulse.stream.formats import values
 from brandpulse.stream.formats.columns import find_columns, plain_name, require_one_text
-from brandpulse.stream.formats.limits import MAX_COUNT, MAX_NAME, MAX_TEXT, BadRecordError, quoted
+from brandpulse.stream.formats.limits import MAX_NAME, MAX_TEXT, BadRecordError, quoted
 from brandpulse.stream.formats.options import ReadOptions
-from brandpulse.stream.formats.times import parse_time
+from brandpulse.stream.formats.times import parse_time, usual_time
 from brandpulse.stream.formats.values import Document, count, identifier
 from brandpulse.stream.post import Post
 
@@ -23,11 +23,16 @@ NETWORKS = frozenset(("x", "bluesky", "mastodon", "reddit", "youtube", "facebook
 
 _MAIN = ("text", "id", "created_at", "author", "followers")
 _LINKS = ("repost_of", "reply_to", "thread")
+_EXTRACTS = ("text", "contentsnippet", "openingtext")
 _ONLY_X_HAS = frozenset(
     ("tweetid", "idstr", "tweet", "tweettext", "screenname", "retweetcount", "publicmetricsretweetcount")
 )
+# Brandwatch, whose times are UTC; Meltwater; Sprinklr; Talkwalker.
+_ONLY_MONITORS_HAVE = frozenset(("queryname", "hitsentence", "universalmessageid", "contentsnippet"))
 _X_EPOCH_MS = 1_288_834_974_657
 _DAY_MS = 86_400_000
+_SITE = re.compile(r"https?://(?:www\.)?([^/]+)")
+_X_APP = re.compile("twitter(-(for|web)-.+)?")
 _CLOCK = re.compile(r"\d\d?:\d\d")
 
 
@@ -60,14 +65,20 @@ class Layout:
         require_one_text(header, options.columns)
         names = list(map(plain_name, header))
         self._context = context
-        self._is_brandwatch = "queryname" in names and "url" in names
+        # A monitoring tool's export has X's columns beside the rows of other sites, and ids of its own.
+        self._is_mixed = "url" in self.columns and not _ONLY_MONITORS_HAVE.isdisjoint(names)
         says_utc = "created_at" in self.columns and "utc" in names[self.columns["created_at"]]
-        self._zone = UTC if says_utc or self._is_brandwatch else options.zone
-        self._is_x = not _ONLY_X_HAS.isdisjoint(names) and not self._is_brandwatch
-        self._source = _source_name(options.source) or ("x" if self._is_x else DEFAULT_SOURCE)
+        self._zone = UTC if says_utc or (self._is_mixed and "queryname" in names) else options.zone
+        is_x = not _ONLY_X_HAS.isdisjoint(names) and not self._is_mixed
+        self._source = _source_name(options.source) or ("x" if is_x else DEFAULT_SOURCE)
         self._title = names.index("title") if "title" in names and "selftext" in names else None
-        # Some exports fill "full_text" only where "text" was cut.
-        self._short_text = names.index("text") if "text" in names and "text" not in options.columns else None
+        # Some exports fill "full_text" only where "text" was cut, or have only an extract of some posts.
+        self._extracts = [
+            names.index(name) for name in _EXTRACTS if name in names and "text" not in options.columns
+        ]
+        # twarc's CSV spells a line break as \n, which would join an n to the next word.
+        self._spells_breaks = "twarcurl" in names
+        self._reworks_text = self._title is not None or self._spells_breaks
         # A field that has no column reads the None that `post` puts at the end of the row.
         self._main = itemgetter(*(self.columns.get(field, -1) for field in _MAIN))
         self._language = self.columns.get("language")
@@ -77,13 +88,13 @@ class Layout:
         parts = ("engagement",) if "engagement" in self.columns else ("likes", "reposts", "replies")
         self._engagement = [self.columns[part] for part in parts if part in self.columns]
         self._links = [(field, self.columns[field]) for field in _LINKS if field in self.columns]
-        self._has_details = not self.columns.keys() <= {*_MAIN, "label"}
+        self._has_details = bool(self._language is not None or self._engagement or self._links)
 
     def post(self, row: list[Any]) -> Post:
         """This runs for every row, so the usual types are taken as they are, without a call."""
         row.append(None)
         text, post_id, written, author, followers = self._main(row)
-        if type(text) is not str or not 0 < len(text) <= MAX_TEXT or "&" in text or self._title is not None:
+        if type(text) is not str or not 0 < len(text) <= MAX_TEXT or "&" in text or self._reworks_text:
             text = self.text(row)
         if not (text := text.strip()):
             raise BadRecordError("the text is empty")
@@ -97,15 +108,16 @@ class Layout:
             if type(post_id) is str and post_id.isdigit() and len(post_id) < 20
             else identifier(post_id) or "",
             text,
-            None if written is None else self._context.time(written, self._zone),
+            usual_time(written, self._zone) or self._context.time(written, self._zone),
             None,
             (author.strip()[:MAX_NAME] or None) if type(author) is str else values.name(author),
-            followers if type(followers) is int and 0 <= followers <= MAX_COUNT else count(followers),
+            count(followers),
         )
-        if 18 <= len(post.id) <= 19 and self._source == DEFAULT_SOURCE and _has_x_id(post):
+        if self._source == DEFAULT_SOURCE and is_x_id(post.id, post.created_at):
             post.source = "x"
         if self._has_details:
             self._add_details(post, row)
+        if self._network is not None or self._url is not None:
             self._place(post, row, post_id)
         if not post.id:
             post.id = self._derived_id(post, written)
@@ -113,13 +125,15 @@ class Layout:
 
     def text(self, row: Sequence[Any]) -> str:
         text = row[self.columns["text"]]
-        if not text and self._short_text is not None:
-            text = row[self._short_text]
+        for extract in self._extracts:
+            text = text or row[extract]
         if isinstance(text, dict | list):
             raise BadRecordError(
                 "the text is not a string; name a nested field as in --column text=post.body"
             )
         text = text if isinstance(text, str) else values.name(text) or ""
+        if self._spells_breaks:
+            text = text.replace("\\n", "\n")
         if self._title is not None and self._title != self.columns["text"]:
             text = f"{values.string(row[self._title])}\n\n{text}"
         return values.checked_text(values.unescape(text))
@@ -137,7 +151,11 @@ class Layout:
         elif self._engagement:
             post.engagement = values.total(*[row[index] for index in self._engagement])
         for field, index in self._links:
-            setattr(post, field, values.reference(row[index]))
+            if row[index] and (other := values.reference(row[index])) != post.id:
+                setattr(post, field, other)
+        if post.repost_of:
+            # The numbers on a repost are those of the original, which has its own post.
+            post.engagement = None
 
     def _place(self, post: Post, row: list[Any], written_id: object) -> None:
         """Name the post's network, so that another export of the same post is known as a duplicate."""
@@ -149,8 +167,7 @@ class Layout:
             return
         post.url = values.name(row[self._url])
         link = values.X_LINK.match(post.url or "")
-        # Any other link may be that of the post which the row answers.
-        if link and (self._is_brandwatch or post.id == link[1] or _is_rounded(written_id, link[1])):
+        if link and (self._is_mixed or post.id == link[1] or _is_rounded(written_id, link[1])):
             post.id = link[1]
             post.source = self._source if self._context.options.source else "x"
 
@@ -165,16 +182,18 @@ class Layout:
 
 @lru_cache(maxsize=256)
 def _source_name(written: str | None) -> str:
-    source = "-".join((written or "")[:64].lower().split())
+    """A link stands for its site, and an app such as "Twitter for iPhone" for its network."""
+    site = _SITE.match(written or "")
+    source = "-".join((site[1] if site else written or "")[:64].lower().split())
     network = source.removesuffix(".com")
-    return "x" if network == "twitter" else network if network in NETWORKS else source
+    return "x" if _X_APP.fullmatch(network) else network if network in NETWORKS else source
 
 
-def _has_x_id(post: Post) -> bool:
+def is_x_id(post_id: str, created_at: int | None) -> bool:
     """X's ids begin with the time of writing, which no other id matches by chance."""
-    if post.created_at is None or not post.id.isdecimal():
+    if not (18 <= len(post_id) <= 19 and created_at and post_id.isdecimal()):
         return False
-    return abs((int(post.id) >> 22) + _X_EPOCH_MS - post.created_at) < _DAY_MS
+    return -_DAY_MS < (int(post_id) >> 22) + _X_EPOCH_MS - created_at < _DAY_MS
 
 
 def _with_clock(day: object, clock: object) -> object:

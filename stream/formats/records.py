@@ -3,6 +3,7 @@
 import io
 import threading
 from datetime import UTC, tzinfo
+from functools import partial
 from typing import Any
 
 import msgspec
@@ -12,10 +13,10 @@ from brandpulse.stream.formats import wire
 from brandpulse.stream.formats.documents import DocumentReader
 from brandpulse.stream.formats.json_text import read_documents
 from brandpulse.stream.formats.limits import MAX_RECORD, TOO_LARGE, BadRecordError, printable, rejection
-from brandpulse.stream.formats.networks.mastodon import LocalIds
 from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.formats.plain import RowContext
 from brandpulse.stream.formats.times import LAST_MS
+from brandpulse.stream.formats.usual import usual_post
 from brandpulse.stream.formats.wire import encode_items
 from brandpulse.stream.post import Item, Post
 
@@ -43,10 +44,7 @@ def decode_record(
             return wire.decode_items(value)
         except BadRecordError:
             pass  # Line by line, only the bad ones are rejected.
-    reader = getattr(_readers, "reader", None)
-    if reader is None or reader.options.zone is not zone:
-        reader = _readers.reader = _RecordReader(ReadOptions(zone=zone))
-    items: list[Item] = reader.read(value, position)
+    items: list[Item] = [post] if (post := usual_post(zone, value)) else _reader(zone).read(value, position)
     if received_at is not None and 0 < received_at <= LAST_MS:
         for item in items:
             if type(item) is Post and item.received_at is None:
@@ -54,24 +52,40 @@ def decode_record(
     return items or [rejection("the record holds no JSON object", position, value)]
 
 
+def _reader(zone: tzinfo) -> "_RecordReader":
+    reader: _RecordReader | None = getattr(_readers, "reader", None)
+    if reader is None or reader.options.zone is not zone:
+        reader = _readers.reader = _RecordReader(ReadOptions(zone=zone))
+    return reader
+
+
 class _RecordReader(RowContext):
     def __init__(self, options: ReadOptions) -> None:
         super().__init__(options)
-        self._local_ids: dict[str, str] = {}
-        self._documents = DocumentReader(self, LocalIds(self._local_ids))
+        self._notes: dict[str, str] = {}
+        self._documents = DocumentReader(self, self._notes)
         self._position = ""
         self._rows = 0
 
     def read(self, value: bytes, position: str) -> list[Item]:
         # A record must read the same on every worker, whatever that one has seen before.
-        self._local_ids.clear()
+        self._notes.clear()
         self._position, self._rows = position, 0
         try:
             documents: list[Any] = [_decode(value)]
         except (ValueError, RecursionError, msgspec.DecodeError):
             text = io.TextIOWrapper(io.BytesIO(value.strip()), "utf-8-sig", errors="surrogateescape")
-            documents = [document for _, document in read_documents(text.readline(), text, 1)]
-        return [item for document in documents for item in self._documents.read(document, position)]
+            numbered = read_documents(
+                text.readline(), text, 1, short_cut=partial(usual_post, self.options.zone)
+            )
+            documents = [document for _, document in numbered]
+        items: list[Item] = []
+        for document in documents:
+            if post := document if type(document) is Post else self._documents.plain_post(document):
+                items.append(post)
+            else:
+                items += self._documents.read(document, position)
+        return items
 
     def serial(self, fingerprint: int) -> object:
         self._rows += 1

@@ -26,7 +26,6 @@ _MAX_CELL = 4 * 2**20
 _DELIMITERS = ",;\t|"
 _SENTIMENT140 = re.compile(r'"?[024]"?([,;\t]) ?"?[\d.,E+]+"?\1 ?"?\w{3} \w{3} \d\d [\d:]{8} \S+ \d{4}"?\1')
 _OPEN_CELL = re.compile(r'(?:^|[,;\t|]) ?"[^"]*\Z')
-_LATIN_1 = {0xDC00 + byte: byte for byte in range(128, 256)}
 
 
 class Table(NamedTuple):
@@ -41,6 +40,11 @@ class _NoHeaderError(BrandpulseError):
     pass
 
 
+def usual_encoding(head: bytes) -> str:
+    """Sentiment140 is published in Latin-1."""
+    return "latin-1" if _SENTIMENT140.match(head[:200].decode("latin-1")) else "utf-8"
+
+
 def read_delimited(
     name: str, lines: Iterator[str], number: int, chosen: Mapping[str, str], *, live: bool
 ) -> Table:
@@ -48,11 +52,8 @@ def read_delimited(
     csv.field_size_limit(_MAX_CELL)
     head = [next(lines)]
     if layout := _SENTIMENT140.match(head[0]):
-        # It is published in Latin-1, though its first lines with accents happen to be valid UTF-8.
-        lines = (line.translate(_LATIN_1) if has_surrogate(line) else line for line in chain(head, lines))
-        return Table(
-            name, SENTIMENT140_HEADER, _Splitter(lines, number, layout[1], SENTIMENT140_HEADER).rows()
-        )
+        rows = _Splitter(chain(head, lines), number, layout[1], SENTIMENT140_HEADER).rows()
+        return Table(name, SENTIMENT140_HEADER, rows)
     # For each row that was tried as the header: its delimiter, and how many lines had been read by its end.
     tried: list[tuple[str, int]] = []
     rest, head = chain(head, lines), []

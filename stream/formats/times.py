@@ -45,15 +45,28 @@ class AmbiguousDateError(BadRecordError):
     """Both the day and the month could come first."""
 
 
+def usual_time(value: object, zone: tzinfo) -> int | None:
+    """A short cut for the two forms that nearly every post has, Unix seconds and ISO 8601. Else None."""
+    if type(value) is int:
+        return value * 1000 if 10**8 <= value < 10**11 else None
+    if type(value) is not str or value[4:5] != "-":
+        return None
+    try:
+        milliseconds = _milliseconds(datetime.fromisoformat(value), zone)
+    except (ValueError, ArithmeticError):
+        return None
+    return milliseconds if 0 <= milliseconds <= LAST_MS else None
+
+
 def parse_time(value: object, zone: tzinfo = UTC, order: DateOrder | None = None) -> int | None:
     """None for a blank. `zone` is for a time with no offset, and `order` for a date such as 02/03/2026."""
+    if usual := usual_time(value, zone):
+        return usual
     try:
         moment = _from_text(value, order) if type(value) is str else _from_value(value)
         if moment is None:
             return None
-        if isinstance(moment, datetime):
-            moment = (moment if moment.tzinfo else moment.replace(tzinfo=zone)).timestamp() * 1000
-        milliseconds = round(moment)
+        milliseconds = _milliseconds(moment, zone) if isinstance(moment, datetime) else round(moment)
     except (ValueError, ArithmeticError):
         expected = f"a {order} date" if order and _YEAR_LAST.search(str(value)) else "a date"
         raise BadRecordError(f"the time {quoted(value)} is not {expected}") from None
@@ -78,6 +91,12 @@ def evident_order(value: object) -> DateOrder | None:
     if second <= 12 < first <= 31:
         return DateOrder.DAY_FIRST
     return DateOrder.MONTH_FIRST if first <= 12 < second <= 31 else None
+
+
+def _milliseconds(moment: datetime, zone: tzinfo) -> int:
+    # `combine` is ten times as fast as `replace`.
+    aware = moment if moment.tzinfo else datetime.combine(moment, moment.time(), zone)
+    return round(aware.timestamp() * 1000)
 
 
 def _from_value(value: object) -> datetime | float | None:
@@ -109,11 +128,6 @@ def _from_number(number: float) -> datetime | float | None:
 
 
 def _from_text(text: str, order: DateOrder | None) -> datetime | float | None:
-    if text[4:5] == "-":
-        try:
-            return datetime.fromisoformat(text)
-        except ValueError:
-            pass
     if len(text) > 100:
         raise ValueError
     text = " ".join(text.split())

@@ -16,7 +16,7 @@ _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z]{2,8});")
 _GROUPED = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+(?=$|[.,]0{1,2}$)")
 _ABBREVIATED = re.compile(r"(\d{1,4}(?:[.,]\d\d?)?) ?([kmb])", re.IGNORECASE)
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?(?:[eE]\+\d\d)|\d[.,]\d+[eE]\d\d")
-_DECORATED_ID = re.compile(r"""(\d+)\.0+|'(\d+)'?|="(\d+)"|ID:(\d+)""")
+_DECORATED_ID = re.compile(r"""(\d+)\.0+|'(\d+)'?|=?"(\d+)"|ID:(\d+)|x(\d{15,19})""")
 _BLANKS = frozenset(("", "-", "n/a", "#n/a", "na", "nan", "none", "null"))
 _NO_LANGUAGE = frozenset(("und", "unk", "un", "zxx", "art", "qam", "qct", "qht", "qme", "qst", "na", "nan"))
 _LANGUAGE_NAMES = {
@@ -52,7 +52,9 @@ def flattened(document: Document, paths: list[str]) -> Document:
 
 def objects(value: object) -> list[Document]:
     """The objects in a list, or the one object that is there."""
-    return [each for each in (value if isinstance(value, list) else [value]) if isinstance(each, dict)]
+    if isinstance(value, list):
+        return [each for each in value if type(each) is dict]
+    return [value] if isinstance(value, dict) else []
 
 
 def string(value: object) -> str:
@@ -88,6 +90,8 @@ def identifier(value: object) -> str | None:
             return None
         match = _DECORATED_ID.fullmatch(value)
         return match[match.lastindex or 0] if match else value
+    if value is None:
+        return None
     if type(value) is int:
         return identifier(str(value))
     if isinstance(value, float) and abs(value) < 1e15:
@@ -98,6 +102,8 @@ def identifier(value: object) -> str | None:
 def reference(value: object) -> str | None:
     """The id of another post, which exports also write as a link. A post can do without it."""
     if isinstance(value, str):
+        if value.isdigit() and len(value) <= MAX_NAME:
+            return value
         if link := X_LINK.match(value):
             value = link[1]
         if len(value) > MAX_NAME or value.startswith(("[", "{")):
@@ -107,18 +113,21 @@ def reference(value: object) -> str | None:
 
 def count(value: object) -> int | None:
     """A number of followers or likes. What is not one, such as n/a or #REF!, is unknown."""
-    if isinstance(value, str):
-        if not value or len(value) > 30:
-            return None
-        value = int(value) if value.isdecimal() else _written_number(value)
-    if (type(value) is int or type(value) is float) and 0 <= value <= MAX_COUNT:
-        return round(value)
-    return None
+    if type(value) is str:
+        if value.isdecimal() and len(value) <= 12:
+            return int(value)
+        value = _written_number(value) if 0 < len(value) <= 30 else None
+    if type(value) is int:
+        return value if 0 <= value <= MAX_COUNT else None
+    return round(value) if type(value) is float and 0 <= value <= MAX_COUNT else None
 
 
 def total(*values: object) -> int | None:
-    known = [number for number in map(count, values) if number is not None]
-    return min(sum(known), MAX_COUNT) if known else None
+    summed = None
+    for value in values:
+        if (number := count(value)) is not None:
+            summed = number + (summed or 0)
+    return summed and min(summed, MAX_COUNT)
 
 
 def language(value: object) -> str | None:

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 from brandpulse.stream.formats import values
 from brandpulse.stream.formats.limits import BadRecordError
@@ -18,6 +18,13 @@ Adapter = Callable[[Document], Found]
 _LINE_BREAK = re.compile(r"<br\s*/?>|</li>", re.IGNORECASE)
 _PARAGRAPH_END = re.compile(r"</(?:p|blockquote|h\d)>", re.IGNORECASE)
 _TAG = re.compile(r"</?[A-Za-z][^<>]*>")
+
+
+class Notes(Protocol):
+    """What one document says that a later one needs."""
+
+    def get(self, key: str, /) -> str | None: ...
+    def __setitem__(self, key: str, value: str, /) -> None: ...
 
 
 def make_post(

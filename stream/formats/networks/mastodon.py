@@ -1,10 +1,9 @@
 """Mastodon: statuses, and the frames of its streaming API."""
 
-from typing import Protocol
-
 from brandpulse.stream.formats.json_text import read_embedded
 from brandpulse.stream.formats.networks.base import (
     Found,
+    Notes,
     first_of,
     html_to_text,
     make_deletion,
@@ -17,6 +16,7 @@ from brandpulse.stream.post import Deletion, Item, Notice, Post
 
 SOURCE = "mastodon"
 _LOCAL = "mastodon, by the server's own id"
+_DELETED = ""
 _OTHER_EVENTS = ("notification", "filters_changed", "conversation", "announcement", "encrypted_message")
 
 
@@ -57,30 +57,18 @@ def read_frame(frame: Document) -> Found:
     )
 
 
-class Notes(Protocol):
-    def get(self, key: str, /) -> str | None: ...
-    def __setitem__(self, key: str, value: str, /) -> None: ...
-
-
-class LocalIds:
+def match_deletes(document: Document, item: Item, uris: Notes) -> Item:
     """Matches a delete, which has only the server's own id, with a status before or after it."""
-
-    _DELETED = ""
-
-    def __init__(self, uris: Notes) -> None:
-        self._uris = uris
-
-    def resolve(self, document: Document, item: Item) -> Item:
-        if isinstance(item, Deletion) and item.source == _LOCAL:
-            if uri := self._uris.get(item.id):
-                return Deletion(SOURCE, uri)
-            self._uris[item.id] = self._DELETED
-            return Notice("delete of an unknown status")
-        if isinstance(item, Post) and item.source == SOURCE and (local := identifier(document.get("id"))):
-            if self._uris.get(local) == self._DELETED:
-                return Deletion(SOURCE, item.id)
-            self._uris[local] = item.id
-        return item
+    if isinstance(item, Deletion) and item.source == _LOCAL:
+        if uri := uris.get(item.id):
+            return Deletion(SOURCE, uri)
+        uris[item.id] = _DELETED
+        return Notice("delete of an unknown status")
+    if isinstance(item, Post) and item.source == SOURCE and (local := identifier(document.get("id"))):
+        if uris.get(local) == _DELETED:
+            return Deletion(SOURCE, item.id)
+        uris[local] = item.id
+    return item
 
 
 def _handle(account: Document) -> str:

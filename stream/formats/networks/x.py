@@ -31,7 +31,7 @@ def make_x_post(
     if post.thread == post.id:
         post.thread = None
     post.thread = post.thread or post.reply_to
-    if isinstance(versions, list):
+    if isinstance(versions, list) and versions != [post.id]:
         earlier = [version for version in map(values.identifier, versions) if version and version != post.id]
         # A version that is fetched after it was replaced lists the later ones too.
         earlier = [version for version in earlier if (len(version), version) < (len(post.id), post.id)]

@@ -1,10 +1,10 @@
-"""X's API v1.1, its stream notices, and the account archive, which wraps the same shape."""
+"""X's API v1.1 with its stream notices, and the enterprise API's activities of the same years."""
 
 from typing import Any
 
 from brandpulse.stream.formats.networks.base import Found, first_of, make_deletion
 from brandpulse.stream.formats.networks.x import SOURCE, make_x_post
-from brandpulse.stream.formats.values import Document, dig
+from brandpulse.stream.formats.values import Document, dig, string
 from brandpulse.stream.post import Notice
 
 NOTICES = frozenset(
@@ -44,9 +44,20 @@ def read_post(tweet: Document) -> Found:
     )
 
 
-def read_archived(entry: Document) -> Found:
-    tweet = entry["tweet"]
-    return [{"id_str": None, "entities": None} | tweet] if isinstance(tweet, dict) else None
+def read_activity(activity: Document) -> Found:
+    original = activity.get("object") if activity["verb"] == "share" else None
+    return make_x_post(
+        _activity_id(activity),
+        _body(activity),
+        activity["postedTime"],
+        reposted_text=_body(original),
+        author=dig(activity, "actor", "preferredUsername"),
+        followers=dig(activity, "actor", "followersCount"),
+        engagement=(activity.get("favoritesCount"), activity.get("retweetCount")),
+        language=activity.get("twitter_lang"),
+        repost_of=_activity_id(original),
+        reply_to=dig(activity, "inReplyTo", "link"),
+    )
 
 
 def read_deletion(notice: Document) -> Found:
@@ -75,3 +86,11 @@ def _text(tweet: object) -> Any:
 
 def _archived_versions(info: object) -> Any:
     return dig(info, "initial", "editTweetIds") or dig(info, "edit", "editControlInitial", "editTweetIds")
+
+
+def _activity_id(activity: object) -> str:
+    return string(dig(activity, "id")).rpartition(":")[2]
+
+
+def _body(activity: object) -> Any:
+    return dig(activity, "long_object", "body") or dig(activity, "body")

@@ -27,12 +27,7 @@ def read_page(page: Document) -> Found:
         return None
     users = _by_id(dig(page, "includes", "users"))
     originals = _by_id(first_of(page.get("includes"), "tweets", "posts"))
-    return [
-        _joined(tweet, users, originals) | {"__twarc": page.get("__twarc")}
-        if isinstance(tweet, dict)
-        else tweet
-        for tweet in tweets
-    ]
+    return [_joined(tweet, page, users, originals) if isinstance(tweet, dict) else tweet for tweet in tweets]
 
 
 def read_post(tweet: Document) -> Found:
@@ -66,7 +61,8 @@ def read_post(tweet: Document) -> Found:
 
 def read_empty_page(page: Document) -> Found:
     """A search with no results, or an error in place of a post."""
-    if "connection_issue" in page or (page.get("errors") and page.keys() <= _EMPTY_PAGE_KEYS):
+    has_failed = page.get("errors") or ("detail" in page and "type" in page)
+    if "connection_issue" in page or (has_failed and page.keys() <= _EMPTY_PAGE_KEYS):
         return Notice("error")
     return Notice("empty page") if dig(page, "meta", "result_count") == 0 else None
 
@@ -84,16 +80,19 @@ def _looks_like_post(tweet: Document) -> bool:
 
 
 def _by_id(listed: object) -> dict[str, Document]:
-    return {str(each.get("id")): each for each in objects(listed)}
+    return {str(each.get("id")): each for each in objects(listed)} if listed else {}
 
 
-def _joined(tweet: Document, users: dict[str, Document], originals: dict[str, Document]) -> Document:
+def _joined(
+    tweet: Document, page: Document, users: dict[str, Document], originals: dict[str, Document]
+) -> Document:
     references = objects(first_of(tweet, *_REFERENCES))
     return tweet | {
         "author": users.get(str(tweet.get("author_id"))) or tweet.get("author"),
         "referenced_tweets": [originals.get(str(each.get("id")), {}) | each for each in references],
+        "__twarc": page.get("__twarc"),
     }
 
 
 def _text(tweet: object) -> Any:
-    return dig(first_of(tweet, *_NOTES), "text") or dig(tweet, "text")
+    return tweet and (dig(first_of(tweet, *_NOTES), "text") or dig(tweet, "text"))

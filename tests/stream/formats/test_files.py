@@ -17,7 +17,7 @@ from hypothesis import strategies as st
 
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.formats import json_text
-from brandpulse.stream.formats.files import read_items
+from brandpulse.stream.formats.files import read_batches, read_items
 from brandpulse.stream.formats.limits import MAX_RECORD
 from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.post import Post, Rejection
@@ -233,12 +233,12 @@ def test_slow_standard_input_is_not_held_back(monkeypatch, pieces):
     reading, writing = os.pipe()
     with os.fdopen(reading) as stdin, ThreadPoolExecutor(1) as pool, os.fdopen(writing, "wb", 0) as pipe:
         monkeypatch.setattr(sys, "stdin", stdin)
-        items = read_items([Path("-")], ReadOptions())
+        batches = read_batches([Path("-")], ReadOptions())
         for piece, post in zip(pieces, POSTS, strict=True):
             pipe.write(piece.encode())
-            assert pool.submit(next, items).result(timeout=20) == post
+            assert pool.submit(next, batches).result(timeout=20) == [post]
         pipe.close()
-        assert list(items) == []
+        assert list(batches) == []
 
 
 @pytest.mark.parametrize(

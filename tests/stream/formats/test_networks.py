@@ -3,6 +3,8 @@ import json
 import pytest
 from msgspec.structs import replace
 
+from brandpulse.stream.formats.files import read_items
+from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.formats.records import decode_record
 from brandpulse.stream.post import Deletion, Notice, Post, Rejection
 from tests.stream.formats import shapes
@@ -26,6 +28,18 @@ def test_an_x_archive(read, indent):
     script = f"window.YTD.tweets.part0 = {json.dumps([shapes.X_ARCHIVED] * 2, indent=indent)};"
     post = Post("x", X_ID, TEXT, WRITTEN, engagement=6, url=f"https://x.com/i/status/{X_ID}")
     assert read(script, "tweets.js") == [post, post]
+
+
+def test_an_archives_long_post_gets_its_whole_text(save, tmp_path):
+    opening = "Here is the story of my week. " * 9
+    whole = opening + "Acme support was useless."
+    note = {"noteTweet": {"createdAt": ISO, "core": {"text": whole}}}
+    texts = f"@bob {opening}… https://t.co/a", "Another in the same second…"
+    posts = [{"tweet": shapes.X_ARCHIVED["tweet"] | {"full_text": text}} for text in texts]
+    save(f"window.YTD.note_tweet.part0 = {json.dumps([note])}", "data/note-tweet.js")
+    save(f"window.YTD.tweets.part0 = {json.dumps(posts)}", "data/tweets.js")
+    _, long, other = read_items([tmp_path], ReadOptions())
+    assert (long.text, other.text) == (f"@bob {whole}", texts[1])
 
 
 CUT = "RT @a: So excited to unbox my new…"
@@ -52,6 +66,13 @@ WHOLE = "So excited to unbox my new Acme phone, but it arrived smashed. Never ag
                 "public_metrics": {"repost_count": 900},
             },
             "includes": {"posts": [{"id": "1", "text": "So…", "note_post": {"text": WHOLE}}]},
+        },
+        {
+            "id": "t:2",
+            "verb": "share",
+            "postedTime": ISO,
+            "body": CUT,
+            "object": {"id": "t:1", "body": WHOLE},
         },
         {"id": 2, "date": ISO, "content": CUT, "retweetedTweet": {"id": 1, "content": WHOLE}},
         {
@@ -121,6 +142,7 @@ def test_deletions(adapt, document, source, post_id):
         {"meta": {"result_count": 0}},
         {"errors": [{"title": "operational-disconnect"}]},
         {"title": "ConnectionException", "connection_issue": "TooManyConnections"},
+        {"title": "Too Many Requests", "detail": "Too Many Requests", "type": "about:blank", "status": 429},
         {"data": [shapes.X_USER]},
         shapes.jetstream_v1(collection="app.bsky.feed.like", operation="delete"),
         {"did": "did:plc:mai", "time_us": 1, "kind": "account", "account": {"active": False}},
@@ -153,6 +175,10 @@ def test_notices(adapt, document):
 def test_a_plain_post_is_not_lost_to_a_format_with_a_key_in_common(adapt, extra):
     [post] = adapt({"id": "r_1", "body": TEXT} | extra)
     assert (post.source, post.id, post.text) == ("other", "r_1", TEXT)
+
+
+def test_a_plain_message_is_not_taken_for_facebooks(adapt):
+    assert adapt({"id": "1_2", "message": TEXT, "created_at": ISO}) == [Post("other", "1_2", TEXT, WRITTEN)]
 
 
 def test_a_bad_post_does_not_spoil_its_page_and_can_be_sent_again():
@@ -199,6 +225,15 @@ def test_a_mastodon_delete_finds_its_status_on_either_side_of_it(read, step):
         frame("delete", 101),
     ]
     assert read(lines(*frames[::step]), "stream.jsonl")[-1] == Deletion("mastodon", STATUS["uri"])
+
+
+def test_mastodons_stream_as_curl_saves_it(read):
+    events = (
+        f":)\nevent: update\ndata: {json.dumps(STATUS)}\n\n:thump\nevent: delete\ndata: 101\n\ncurl: (18)"
+    )
+    post, deletion, bad = read(events, "stream.txt")
+    assert (post.id, deletion) == (STATUS["uri"], Deletion("mastodon", STATUS["uri"]))
+    assert bad.position.endswith("stream.txt:9")
 
 
 def test_reddit(adapt):

@@ -85,9 +85,15 @@ def test_an_accent_far_into_the_file_settles_its_encoding_and_the_user_is_told(r
     assert "Windows-1252" in caplog.text
 
 
+def test_an_accent_after_the_first_mebibyte_is_not_guessed_at(read):
+    content = ("text\n" + f"{'plain ' * 1000}\n" * 200 + "café\n").encode("cp1252")
+    assert "--encoding" in read(content)[-1].reason
+    assert read(content, encoding="cp1252")[-1].text == "café"
+
+
 def test_a_stray_byte_spoils_only_its_row(read):
-    first, bad, last = read("text\ntệ quá\n".encode() + b"caf\xe9\n" + "ổn\n".encode())
-    assert (first.text, last.text) == ("tệ quá", "ổn")
+    first, bad, last = read("text\ntệ quá\n".encode() + b"caf\xe9\n" + "đều ổn\n".encode())
+    assert (first.text, last.text) == ("tệ quá", "đều ổn")
     assert "--encoding" in bad.reason
 
 
@@ -95,7 +101,7 @@ def test_a_named_encoding(read):
     assert read("text\nđơn hàng\n".encode("cp1258"), encoding="windows-1258")[0].text == "đơn hàng"
 
 
-@pytest.mark.parametrize("opening", [b"plain", "ï¿½".encode("latin-1")])
+@pytest.mark.parametrize("opening", [b"plain", "ï¿½".encode("latin-1"), b"\x8d"])
 def test_sentiment140(read, opening):
     row = b'"0","%d","Mon Mar 02 11:30:00 PDT 2026","NO_QUERY","mai","%s"\n'
     posts = read(row % (1, opening) + row % (2, b"caf\xe9 &amp; th\xe9"))
@@ -135,6 +141,41 @@ def test_brandwatch(read):
         tweet, news = read(content, zone=SAIGON)
         assert (tweet.source, tweet.id, tweet.text, tweet.followers) == ("x", X_ID, "A b", 9)
         assert (news.source, news.id, news.created_at) == ("news", "f2", WRITTEN)
+
+
+X_LINK = f"https://twitter.com/mai/statuses/{X_ID}"
+EXPORTS = {
+    "Meltwater": "Date,URL,Opening Text,Hit Sentence,Source,Tweet Id,Twitter Screen Name,Twitter Followers\n"
+    f'02-Mar-2026 06:30PM,{X_LINK},Acme,,Twitter,"""{X_ID}""",mai,9\n',
+    "Sprinklr": "UniversalMessageId,SenderScreenName,Sender Followers Count,Message,CreatedTime,Permalink\n"
+    f"TWITTER_2_{X_ID},mai,9,Acme,2026-03-02 18:30:00,{X_LINK}\n",
+    "rtweet": "status_id,created_at,screen_name,text,source,followers_count,retweet_status_id\n"
+    f"x{X_ID},2026-03-02 18:30:00,mai,Acme,Twitter Web App,9,NA\n",
+}
+
+
+@pytest.mark.parametrize("content", EXPORTS.values(), ids=EXPORTS)
+def test_another_tools_export_gives_the_post_that_the_api_does(read, content):
+    [post] = read(content)
+    assert (post.source, post.id, post.text) == ("x", X_ID, "Acme")
+    assert (post.created_at, post.author, post.followers, post.repost_of) == (WRITTEN, "mai", 9, None)
+
+
+def test_twarcs_csv_has_spelt_line_breaks_and_the_originals_numbers_on_a_repost(read):
+    header = "id,conversation_id,referenced_tweets.retweeted.id,text,public_metrics.retweet_count,__twarc.url"
+    assert read(f"{header}\n2,2,1,Bad:\\nAcme,900,\n") == [Post("x", "2", "Bad:\nAcme", repost_of="1")]
+
+
+@pytest.mark.parametrize(
+    ("written", "source"),
+    [
+        ("https://www.forum.example/t/1", "forum.example"),
+        ("Twitter for iPhone", "x"),
+        ("Reddit.com", "reddit"),
+    ],
+)
+def test_a_source_that_is_a_link_or_an_app(read, written, source):
+    assert read(f"text,source\na,{written}\n")[0].source == source
 
 
 @pytest.mark.parametrize(("column", "hours"), [("date", -7), ("Date (UTC)", 0)])
