@@ -23,6 +23,8 @@ _PLAIN = str.maketrans(
     | dict.fromkeys(_INVISIBLE)
     | dict.fromkeys(LEGAL_SIGNS, " ")
 )
+# A query cannot hold these, so any gap may.
+_QUOTES = '"“”'
 _TONE = "[\u0300\u0301\u0303\u0309\u0323]"
 # Vietnamese has two conventions for the tone of oa, oe and uy: hòa and hoà are one word.
 _TONE_FIRST = re.compile(f"(?<=o)({_TONE})([ae])|(?<=u)({_TONE})(y)")
@@ -43,6 +45,8 @@ class Term:
     # The + of Disney+. Other punctuation around a term is dropped.
     tail: str
     is_prefix: bool
+    # Set if it has a ligature such as ĳ, or an invisible character, which a skeleton does not undo.
+    as_typed: str = ""
 
     @classmethod
     def read(cls, text: str) -> "Term":
@@ -54,7 +58,9 @@ class Term:
         gaps = tuple(folded[left[1] : right[0]] for left, right in pairwise(places))
         before, after = (folded[: places[0][0]], folded[places[-1][1] :]) if places else ("", "")
         sign = before if before in tuple(SIGNS) else ""
-        return cls(sign, words, gaps, after if not after.strip("+#") else "", after == "*")
+        is_odd = bare_letters(text) != bare_letters(folded) or not set(text).isdisjoint(_INVISIBLE)
+        as_typed = text if is_odd and words else ""
+        return cls(sign, words, gaps, after if not after.strip("+#") else "", after == "*", as_typed)
 
     @cached_property
     def letters(self) -> str:
@@ -64,7 +70,7 @@ class Term:
         """Its words apart, together as in a handle, and with no apostrophes and dots."""
         closed = ("" if gap in ("'", ".") else " " for gap in self.gaps)
         partly = "".join(word + gap for word, gap in zip(self.words, (*closed, ""), strict=True))
-        return {partly, *(joint.join(self.words) for joint in (" ", "", "_"))}
+        return {partly, self.as_typed or partly, *(joint.join(self.words) for joint in (" ", "", "_"))}
 
     def accepts(self, written: str) -> bool:
         """Whether these whole words of a post, with the sign before them if any, are this term."""
@@ -102,4 +108,4 @@ def _gap_pattern(gap: str) -> str:
     if gap.strip() in ("&", "+"):
         # H&M is @hm and #hm, but not "hm".
         return rf"(?:\s*{re.escape(gap.strip())}\s*|(?(signed)_?|(?!)))"
-    return rf"[\s_\-{re.escape(''.join(sorted(set(gap))))}]*"
+    return rf"[\s_\-{re.escape(_QUOTES + ''.join(sorted(set(gap))))}]*"

@@ -70,6 +70,11 @@ def nfd(text):
         ("Weißbräu", "Weißbräu, weißbrau", ["Weißbräu", "weißbrau"]),
         ("Virgin America", "Virgin\u200b Americaʼs", ["Virgin\u200b America"]),
         ("น้ำทิพย์", "ซื้อน้ำทิพย์มา", ["น้ำทิพย์"]),
+        ("Bĳenkorf", "de Bĳenkorf, de bijenkorf", ["Bĳenkorf", "bijenkorf"]),
+        ("Studio 8½", "at Studio 8½ today, not Studio 81", ["Studio 8½"]),
+        ("Ac\u00adme\u200e", "Ac\u00adme or Acme", ["Ac\u00adme", "Acme"]),
+        ("Ac\u200bme", "Ac\u200bme or Acme", ["Ac\u200bme", "Acme"]),
+        ('Toys "R" Us', "Toys “R” Us, toys r us", ["Toys “R” Us", "toys r us"]),
         ("삼성", nfd("삼성은"), [nfd("삼성")]),
     ],
 )
