@@ -8,21 +8,15 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from brandpulse.cli.options import (
-    BrandOption,
-    ColumnOption,
-    ConfigOption,
-    DatesOption,
-    EncodingOption,
-    JsonOption,
-    SourceOption,
-)
+from brandpulse.cli.groups import ReadFlags, with_option_groups
+from brandpulse.cli.options import BrandOption, ConfigOption, JsonOption
 
 if TYPE_CHECKING:
     from brandpulse.cli.settings import Settings
     from brandpulse.stream.brands import Brand
 
 
+@with_option_groups
 def query(
     text: Annotated[str, typer.Argument(metavar="QUERY", help="A query, or the id of a tracked brand.")],
     files: Annotated[list[Path], typer.Argument(help="Recordings or folders of them. - is standard input.")],
@@ -33,25 +27,19 @@ def query(
     as_json: JsonOption = False,
     config: ConfigOption = None,
     brand: BrandOption = None,
-    column: ColumnOption = None,
-    source: SourceOption = None,
-    dates: DatesOption = None,
-    encoding: EncodingOption = None,
+    *,
+    reading: ReadFlags,
 ) -> None:
     """Try a query on recordings, and show what it matches. Stores nothing."""
     from rich.console import Console
 
     from brandpulse.cli.settings import load_settings
     from brandpulse.stream.formats.files import read_items
-    from brandpulse.stream.formats.options import ReadOptions
     from brandpulse.stream.query.trial import Trial, highlighted
 
     settings = load_settings(config, brand)
     trial = Trial(_brand_to_try(text, settings, brand))
-    options = ReadOptions.from_flags(
-        column, source=source, dates=dates, encoding=encoding, zone=settings.timezone
-    )
-    results = trial.run(read_items(files, options))
+    results = trial.run(read_items(files, reading.options(settings)))
     chosen = ((post, spans or []) for post, spans in results if (spans is None) == missed)
     console = Console(soft_wrap=True)
     for post, spans in islice(chosen, 20 if limit is None and not as_json else limit):

@@ -4,11 +4,13 @@ import math
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from brandpulse.cli.groups import with_option_groups
 from brandpulse.cli.options import BrandOption, ConfigOption, JsonOption, ModelOption
 
 if TYPE_CHECKING:
@@ -20,12 +22,6 @@ app = typer.Typer(help="Follow a live source until Ctrl-C, then print the summar
 
 DAY_SECONDS = 86_400
 
-RecordOption = Annotated[
-    Path | None,
-    typer.Option("--record", metavar="FILE", help="Also append every message to a file to replay."),
-]
-ServeOption = Annotated[bool, typer.Option("--serve", help="Serve the live page too.")]
-SecondsOption = Annotated[float | None, typer.Option("--seconds", min=0, help="Stop after this long.")]
 UrlOption = Annotated[str, typer.Option("--url", metavar="URL", help="The service's address.")]
 SilenceOption = Annotated[
     float,
@@ -34,55 +30,97 @@ SilenceOption = Annotated[
 FromNowOption = Annotated[bool, typer.Option("--from-now", help="Skip what was posted since the last run.")]
 
 
+@dataclass(frozen=True)
+class _Run:
+    config: ConfigOption = None
+    brand: BrandOption = None
+    model: ModelOption = None
+    serve: Annotated[bool, typer.Option("--serve", help="Serve the live page too.")] = False
+    record: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Also append every message to a file to replay.")
+    ] = None
+    seconds: Annotated[float | None, typer.Option(min=0, help="Stop after this long.")] = None
+    as_json: JsonOption = False
+
+    @cached_property
+    def settings(self) -> "Settings":
+        from brandpulse.cli.settings import load_settings
+
+        return load_settings(self.config, self.brand, self.model)
+
+    def follow(self, open_source: Callable[["Store"], "Source"], *, from_now: bool = False) -> None:
+        from brandpulse.cli.progress import show_progress
+        from brandpulse.cli.replay import print_summary
+        from brandpulse.cli.services import brands_to_show, open_destination, open_store
+        from brandpulse.stream.sources.lease import sole_watcher
+        from brandpulse.stream.sources.recorder import Recorder
+        from brandpulse.stream.sources.watch import Watch
+
+        with open_store(self.settings) as store, ExitStack() as stack:
+            source = open_source(store)
+            stack.enter_context(sole_watcher(store, source.name))
+            destination = stack.enter_context(open_destination(self.settings, store))
+            if self.serve:
+                from brandpulse.cli.serve import open_insights, serving
+
+                url = stack.enter_context(serving(self.settings, open_insights(self.settings, store)))
+                typer.echo(f"The live page is at {url}", err=True)
+            watch = Watch(source, destination, store, Recorder(self.record) if self.record else None)
+            if from_now:
+                watch.skip_backlog()
+            with watch.running(), suppress(KeyboardInterrupt):
+                typer.echo(f"Watching {source.name}. Press Ctrl-C to stop.", err=True)
+                show_progress(
+                    "Records read", watch.counts(math.inf if self.seconds is None else self.seconds)
+                )
+            ledger = destination.ledger()
+            if behind := watch.sent - ledger.read:
+                typer.echo(f"{behind:,} records are safe in Kafka, waiting for a worker.", err=True)
+            print_summary(ledger, brands_to_show(self.settings, store), store, self.as_json)
+
+
 @app.command()
+@with_option_groups
 def bluesky(
-    config: ConfigOption = None,
-    brand: BrandOption = None,
-    model: ModelOption = None,
-    serve: ServeOption = False,
-    record: RecordOption = None,
-    seconds: SecondsOption = None,
-    as_json: JsonOption = False,
+    *,
+    run: _Run,
     from_now: FromNowOption = False,
     url: UrlOption = "wss://jetstream2.us-east.bsky.network/subscribe",
     silence: SilenceOption = 20,
 ) -> None:
     """Every public post on Bluesky. Needs no key."""
-    from brandpulse.cli.settings import load_settings
     from brandpulse.stream.sources.bluesky import Bluesky
 
-    run = _Run(load_settings(config, brand, model), serve, record, seconds, as_json, from_now)
-    run.follow(lambda store: Bluesky(url, silence))
+    run.follow(lambda store: Bluesky(url, silence), from_now=from_now)
 
 
 @app.command()
+@with_option_groups
 def mastodon(
+    *,
     server: Annotated[str, typer.Option(metavar="HOST", help="The server that your account is on.")],
     hashtag: Annotated[
         list[str] | None,
         typer.Option(metavar="TAG", help="Follow this instead of the public timeline. Repeatable."),
     ] = None,
-    config: ConfigOption = None,
-    brand: BrandOption = None,
-    model: ModelOption = None,
-    serve: ServeOption = False,
-    record: RecordOption = None,
-    seconds: SecondsOption = None,
-    as_json: JsonOption = False,
+    run: _Run,
     from_now: FromNowOption = False,
     silence: SilenceOption = 60,
 ) -> None:
     """A Mastodon server's public timeline, or hashtags. Needs BRANDPULSE_MASTODON_TOKEN."""
     from brandpulse.cli.services import brands_to_track
-    from brandpulse.cli.settings import load_settings
     from brandpulse.stream.sources.mastodon import Mastodon
 
-    run = _Run(load_settings(config, brand, model), serve, record, seconds, as_json, from_now)
-    run.follow(lambda store: Mastodon(server, hashtag or (), silence, brands_to_track(run.settings), store))
+    run.follow(
+        lambda store: Mastodon(server, hashtag or (), silence, brands_to_track(run.settings), store),
+        from_now=from_now,
+    )
 
 
 @app.command()
+@with_option_groups
 def x(
+    *,
     daily_cap: Annotated[int, typer.Option(min=1, help="The most posts to pay for in a UTC day.")] = 1000,
     rule: Annotated[
         list[str] | None,
@@ -93,23 +131,15 @@ def x(
     show_rules: Annotated[
         bool, typer.Option("--show-rules", help="Print the rules and send nothing.")
     ] = False,
-    config: ConfigOption = None,
-    brand: BrandOption = None,
-    model: ModelOption = None,
-    serve: ServeOption = False,
-    record: RecordOption = None,
-    seconds: SecondsOption = None,
-    as_json: JsonOption = False,
+    run: _Run,
     url: UrlOption = "https://api.x.com",
     silence: SilenceOption = 21,
 ) -> None:
     """X's filtered stream, which charges for each post. Needs BRANDPULSE_X_TOKEN."""
     from brandpulse.cli.services import brands_to_track
-    from brandpulse.cli.settings import load_settings
     from brandpulse.stream.sources.x import FilteredStream
     from brandpulse.stream.sources.x_rules import StreamRule, stream_rules
 
-    run = _Run(load_settings(config, brand, model), serve, record, seconds, as_json)
     rules = [StreamRule(value, "own") for value in rule or ()] or stream_rules(brands_to_track(run.settings))
     if show_rules:
         typer.echo("\n".join(f"{each.label}\t{each.value}" for each in rules))
@@ -118,7 +148,9 @@ def x(
 
 
 @app.command()
+@with_option_groups
 def youtube(
+    *,
     video: Annotated[
         list[str] | None,
         typer.Option(metavar="ID", help="A video's id or link, beside those claimed. Repeatable."),
@@ -130,57 +162,11 @@ def youtube(
     interval: Annotated[
         float, typer.Option(min=1, max=DAY_SECONDS, help="The fewest seconds between polls.")
     ] = 60,
-    config: ConfigOption = None,
-    brand: BrandOption = None,
-    model: ModelOption = None,
-    serve: ServeOption = False,
-    record: RecordOption = None,
-    seconds: SecondsOption = None,
-    as_json: JsonOption = False,
+    run: _Run,
     url: UrlOption = "https://www.googleapis.com",
 ) -> None:
     """Comments under YouTube videos and channels. Needs BRANDPULSE_YOUTUBE_KEY."""
-    from brandpulse.cli.settings import load_settings
     from brandpulse.stream.sources.youtube import YouTube, feeds
 
-    run = _Run(load_settings(config, brand, model), serve, record, seconds, as_json)
     polled = feeds(video or (), channel or (), run.settings.tracked)
     run.follow(lambda store: YouTube(url, polled, daily_quota, interval))
-
-
-@dataclass(frozen=True)
-class _Run:
-    settings: "Settings"
-    serve: bool
-    record: Path | None
-    seconds: float | None
-    as_json: bool
-    from_now: bool = False
-
-    def follow(self, open_source: Callable[["Store"], "Source"]) -> None:
-        from brandpulse.cli.progress import show_progress
-        from brandpulse.cli.replay import print_summary
-        from brandpulse.cli.services import brands_to_show, open_destination, open_store
-        from brandpulse.stream.sources.recorder import Recorder
-        from brandpulse.stream.sources.watch import Watch
-
-        with open_store(self.settings) as store, ExitStack() as stack:
-            source = open_source(store)
-            destination = stack.enter_context(open_destination(self.settings, store))
-            if self.serve:
-                from brandpulse.cli.serve import open_insights, serving
-
-                url = stack.enter_context(serving(self.settings, open_insights(self.settings, store)))
-                typer.echo(f"The live page is at {url}", err=True)
-            watch = Watch(source, destination, store, Recorder(self.record) if self.record else None)
-            if self.from_now:
-                watch.skip_backlog()
-            with watch.running(), suppress(KeyboardInterrupt):
-                typer.echo(f"Watching {source.name}. Press Ctrl-C to stop.", err=True)
-                show_progress(
-                    "Records read", watch.counts(math.inf if self.seconds is None else self.seconds)
-                )
-            ledger = destination.ledger()
-            if behind := watch.sent - ledger.read:
-                typer.echo(f"{behind:,} records are safe in Kafka, waiting for a worker.", err=True)
-            print_summary(ledger, brands_to_show(self.settings, store), store, self.as_json)

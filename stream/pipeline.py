@@ -80,7 +80,8 @@ class Pipeline:
                 else:
                     batch.passed_over.unmatched += 1
             elif isinstance(item, Deletion):
-                batch.arrivals.append(Arrival(rows.post_key(item.source, item.id), None, {}))
+                key = rows.post_key(item.source, item.id)
+                batch.arrivals.append(Arrival(key, None, {}, follows_post=item.follows_post))
             elif isinstance(item, Rejection):
                 batch.rejections.append(item)
                 batch.passed_over.rejected += 1

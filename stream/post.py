@@ -28,9 +28,11 @@ class Post(msgspec.Struct, gc=False, omit_defaults=True):
     revision: int = 0
 
 
-class Deletion(msgspec.Struct, gc=False):
+class Deletion(msgspec.Struct, gc=False, omit_defaults=True):
     source: str
     id: str
+    # Its post came first, if at all. An unknown post then leaves no mark: a firehose would fill the store.
+    follows_post: bool = False
 
 
 class Notice(msgspec.Struct, gc=False):

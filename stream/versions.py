@@ -27,6 +27,7 @@ class Arrival(msgspec.Struct, gc=False):
     post: Post | None
     found: Mapping[str, Sequence[Span]]
     verdicts: Sequence[Verdict] = ()
+    follows_post: bool = False
 
 
 class Version(msgspec.Struct, gc=False):
@@ -50,7 +51,8 @@ def reconcile(
     for arrival in arrivals:
         post, version = arrival.post, versions.get(arrival.key)
         if post is None:
-            versions[arrival.key] = Version(DELETED, UNKNOWN, UNKNOWN)
+            if version is not None or not arrival.follows_post:
+                versions[arrival.key] = Version(DELETED, UNKNOWN, UNKNOWN)
             ledger.notices += 1
             continue
         if version is None:

@@ -16,7 +16,7 @@ from brandpulse.stream.destination import Destination
 from brandpulse.stream.errors import BrandpulseError, UnavailableError
 from brandpulse.stream.formats.records import decode_record
 from brandpulse.stream.patience import Patience
-from brandpulse.stream.post import now_ms
+from brandpulse.stream.post import Deletion, Post, now_ms
 from brandpulse.stream.sources.recorder import Recorder
 from brandpulse.stream.sources.source import Event, Pause, Progress, Source
 from brandpulse.stream.sources.status import Gap, SourceStatus, Spending, source_statuses
@@ -152,6 +152,10 @@ class Watch:
             for number, message in enumerate(messages, self.sent + 1)
             for item in decode_record(message, f"{place} {number}", received_at)
         ]
+        posts = {item.id for item in items if isinstance(item, Post)}
+        for item in items:
+            if isinstance(item, Deletion) and item.id not in posts:
+                item.follows_post = True
         self._destination.send(items)
         self._destination.flush()
         self.sent += len(items)

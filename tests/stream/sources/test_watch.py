@@ -12,6 +12,7 @@ from brandpulse.stream.formats.files import read_items
 from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.pipeline import Pipeline
 from brandpulse.stream.post import Post, now_ms
+from brandpulse.stream.sources import lease
 from brandpulse.stream.sources import watch as watching
 from brandpulse.stream.sources.bluesky import Bluesky
 from brandpulse.stream.sources.recorder import Recorder
@@ -19,6 +20,8 @@ from brandpulse.stream.sources.status import SourceStatus, source_statuses
 from brandpulse.stream.sources.watch import Watch
 from brandpulse.stream.sources.x import FilteredStream
 from brandpulse.stream.sources.x_rules import StreamRule
+from brandpulse.stream.store import keys
+from brandpulse.stream.store.store import Store
 from tests.stream.sources.networks import DROP, skeet, tweet, until
 
 
@@ -126,3 +129,29 @@ def test_a_recording_goes_on_after_a_cut_line(tmp_path):
     path.write_bytes(b'{"text": "one"}\n{"text": "tw')
     Recorder(path).write([b'{"text": "three"}'])
     assert [item.text for item in read_items([path], ReadOptions()) if type(item) is Post] == ["one", "three"]
+
+
+def test_only_the_delete_of_a_stored_post_leaves_a_mark(jetstream, destination, store):
+    watch = Watch(Bluesky(jetstream.socket_url, 10), destination, store)
+    with watch.running():
+        jetstream.send(skeet(0), skeet(1, "lunch"))
+        until(lambda: watch.sent == 2)
+        jetstream.send(*(skeet(number, operation="delete") for number in range(50)), DROP, skeet(0))
+        until(lambda: watch.sent == 53)
+    assert sum(store.totals("acme")) == 0
+    assert (destination.ledger().notices, destination.ledger().duplicate) == (50, 1)
+    assert store.connection.call("HLEN", keys.POSTS) == 1
+
+
+def test_a_source_has_one_watcher_at_a_time(store, monkeypatch):
+    monkeypatch.setattr(lease, "LEASE_SECONDS", 2)
+    other = Store(store.connection)
+    with (
+        lease.sole_watcher(store, "bluesky"),
+        lease.sole_watcher(other, "x"),
+        pytest.raises(BrandpulseError, match="another `watch` is following bluesky"),
+        lease.sole_watcher(other, "bluesky"),
+    ):
+        pass
+    with lease.sole_watcher(other, "bluesky"):
+        assert not store.lease("watch:bluesky", 1)
