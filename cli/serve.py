@@ -1,5 +1,6 @@
 """`brandpulse serve`."""
 
+import gc
 import threading
 from contextlib import AbstractContextManager, suppress
 from typing import TYPE_CHECKING, Annotated
@@ -36,6 +37,8 @@ def serve(
         settings.host = host or settings.host
         settings.port = settings.port if port is None else port
         with open_store(settings) as store, serving(settings, open_insights(settings, store)) as url:
+            # Sweeping the libraries' objects for garbage would now and then stall an answer.
+            gc.freeze()
             typer.echo(f"Serving on {url} (Ctrl+C stops it)", err=True)
             threading.Event().wait()
 

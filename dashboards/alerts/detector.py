@@ -1,10 +1,11 @@
 """The minutes at which a brand's talk has surged. Each depends only on the mentions written before it ends.
 
-Three sequential likelihood-ratio tests (CUSUM) weigh "as usual" against "five times the mentions", "five
+Three sequential likelihood-ratio tests (CUSUM) weigh "as usual" against "four times the mentions", "four
 times the negative mentions" and "a far larger negative share". Days and hours here are those of UTC: they
 only line one day's rhythm up with the next.
 """
 
+from collections.abc import Iterable, Iterator
 from math import log
 
 import numpy as np
@@ -17,12 +18,13 @@ from brandpulse.dashboards.metrics.times import DAY, HOUR, MINUTE
 from brandpulse.stream.store.rows import NEGATIVE
 
 HISTORY_DAYS = 14
-SURGE = 5
+# Below the five-fold surge that must be caught: aiming lower catches more of them in their first minutes.
+SURGE = 4
 SHARE_ODDS = 12
-# A power of two. Evidence older than this is forgotten, so an alert ends soon after its surge.
+# A power of two. Evidence older than this is forgotten.
 MEMORY_MINUTES = 128
 # Log-likelihood ratios, set by simulation for under one false alert a month from the three together.
-VOLUME_BAR, NEGATIVE_BAR, SHARE_BAR = 11.0, 8.8, 10.0
+VOLUME_BAR, NEGATIVE_BAR, SHARE_BAR = 13.0, 8.6, 11.0
 
 # At this many mentions a minute, real streams vary twice as much as chance alone would make them.
 _BUSY = 20
@@ -43,19 +45,28 @@ class Trip(Struct, gc=False):
     expected_negative: float
     # The test of the negative share passed its own bar.
     soured: bool
+    # How many mentions it could do without, and whether only negative ones count for that.
+    spare: float
+    spare_is_negative: bool
+
+    @property
+    def day(self) -> int:
+        return (self.time - 1) // DAY
 
 
-def trips(mentions: Mentions, since: int) -> list[Trip]:
-    """Those in the minutes from the start of the day of `since` onwards."""
-    times = mentions.times
-    found: list[Trip] = []
-    day = since // DAY
-    while (position := np.searchsorted(times, day * DAY)) < len(times):
-        first = int(times[position]) // DAY
-        last = int(times[np.searchsorted(times, (first + _DAYS_AT_ONCE) * DAY) - 1]) // DAY
-        found += _trips_in_days(mentions, first, last + 1)
-        day = last + 1
-    return found
+def trips(mentions: Mentions, days: Iterable[int]) -> Iterator[Trip]:
+    """Those in the minutes of these UTC days, which are counted from 1970."""
+    busy = {day for day in days if mentions.between(day * DAY, (day + 1) * DAY)}
+    runs: list[list[int]] = []
+    for day in sorted(busy):
+        # Each run costs its own history, so days that are close together share one.
+        if runs and day - runs[-1][-1] <= HISTORY_DAYS and day - runs[-1][0] < _DAYS_AT_ONCE:
+            runs[-1].append(day)
+        else:
+            runs.append([day])
+    return (
+        trip for run in runs for trip in _trips_in_days(mentions, run[0], run[-1] + 1) if trip.day in busy
+    )
 
 
 def _trips_in_days(mentions: Mentions, first_day: int, end_day: int) -> list[Trip]:
@@ -63,12 +74,12 @@ def _trips_in_days(mentions: Mentions, first_day: int, end_day: int) -> list[Tri
     origin = (first_day - 1 - HISTORY_DAYS) * DAY
     nearby = mentions.between(origin, end_day * DAY)
     minute, size = (nearby.times - origin) // MINUTE, (end_day * DAY - origin) // MINUTE
-    all_counts = np.bincount(minute, minlength=size).reshape(-1, _DAY_MINUTES)
+    all_counts: Column = np.bincount(minute, minlength=size).reshape(-1, _DAY_MINUTES)
     all_negative = np.bincount(minute[nearby["label"] == NEGATIVE], minlength=size).reshape(-1, _DAY_MINUTES)
 
     # An hour counts as watched if it began after the first mention, on a day that has any.
     hour_starts = origin + HOUR * np.arange(size // 60).reshape(-1, 24)
-    watched = (hour_starts >= mentions.times[0] - 5 * MINUTE) & all_counts.any(1)[:, None]
+    watched = (hour_starts >= mentions.times[0] - 5 * MINUTE) & all_counts.any(1, keepdims=True)
     usual, spread = _baseline(all_counts, watched)
     usual_negative, negative_spread = _baseline(all_negative, watched)
     counts, negative = (series[HISTORY_DAYS:].reshape(-1, 60) for series in (all_counts, all_negative))
@@ -76,16 +87,17 @@ def _trips_in_days(mentions: Mentions, first_day: int, end_day: int) -> list[Tri
     share = np.clip(usual_negative / usual, 0.01, 0.95)
     share_evidence = negative * log(SHARE_ODDS) - counts * np.log1p((SHARE_ODDS - 1) * share)
     tests = [
-        _Test(_surge_evidence(counts, usual) / spread, VOLUME_BAR),
-        _Test(_surge_evidence(negative, usual_negative) / negative_spread, NEGATIVE_BAR),
-        _Test(share_evidence / negative_spread, SHARE_BAR),
+        _Test(_surge_evidence(counts, usual), spread, VOLUME_BAR),
+        _Test(_surge_evidence(negative, usual_negative), negative_spread, NEGATIVE_BAR),
+        _Test(share_evidence, negative_spread, SHARE_BAR),
     ]
     strengths = np.stack([test.strength for test in tests])
     tripped = np.flatnonzero(strengths.max(0) >= 1)
     tripped = tripped[tripped >= _DAY_MINUTES]
     if not len(tripped):
         return []
-    onsets = np.choose(strengths[:, tripped].argmax(0), [test.onsets(tripped) for test in tests])
+    strongest = strengths[:, tripped].argmax(0)
+    onsets = np.choose(strongest, [test.onsets(tripped) for test in tests])
     rates = (np.repeat(np.nan_to_num(hourly), 60) for hourly in (usual, usual_negative))
     running = [np.concatenate([[0], np.cumsum(series)]) for series in (counts, negative, *rates)]
     start = origin + HISTORY_DAYS * DAY
@@ -94,6 +106,8 @@ def _trips_in_days(mentions: Mentions, first_day: int, end_day: int) -> list[Tri
         start + onsets * MINUTE,
         *((total[tripped + 1] - total[onsets]).round(4) for total in running),
         strengths[-1, tripped] >= 1,
+        np.choose(strongest, [test.spare(tripped) for test in tests]),
+        strongest > 0,
     ]
     return list(map(Trip, *(column.tolist() for column in columns)))
 
@@ -101,24 +115,38 @@ def _trips_in_days(mentions: Mentions, first_day: int, end_day: int) -> list[Tri
 class _Test:
     """`strength` is the best sum of evidence over the latest minutes, as a multiple of the bar."""
 
-    def __init__(self, evidence: Column, bar: float) -> None:
+    def __init__(self, evidence: Column, spread: Column, bar: float) -> None:
+        self._posts_per_bar = bar * spread.ravel() / log(SURGE)
         # Whole numbers add up the same wherever the sum starts, so history and live running agree exactly.
-        steps = np.nan_to_num(1024 * evidence.ravel(), copy=False).astype(np.int64)
+        steps = np.nan_to_num(1024 * (evidence / spread).ravel(), copy=False).astype(np.int64)
         self._totals = np.concatenate([np.zeros(MEMORY_MINUTES, np.int64), np.cumsum(steps)])
         lowest, width = self._totals[:-1], 1
         while width < MEMORY_MINUTES:
             lowest, width = np.minimum(lowest[width:], lowest[:-width]), 2 * width
-        # A minute that speaks against a surge does not prolong one.
-        self.strength = (self._totals[MEMORY_MINUTES:] - lowest) * (steps > 0) / (1024 * bar)
+        self.strength = (self._totals[MEMORY_MINUTES:] - lowest) / (1024 * bar)
+        # The sum takes long to fall again. A surge lasts only while it keeps setting records.
+        passed = np.flatnonzero(self.strength >= 1)
+        earlier = self._earlier(passed)
+        since_onset = np.arange(MEMORY_MINUTES) <= earlier.argmin(1, keepdims=True)
+        matched = since_onset & (earlier >= self._totals[passed + MEMORY_MINUTES, None])
+        self.strength[passed[matched.any(1)]] = 0
+
+    def spare(self, minutes: Column) -> Column:
+        posts: Column = (self.strength[minutes] - 1) * self._posts_per_bar[minutes // 60]
+        return posts
 
     def onsets(self, minutes: Column) -> Column:
-        latest_first = sliding_window_view(self._totals, MEMORY_MINUTES)[minutes, ::-1]
-        onsets: Column = minutes - latest_first.argmin(1)
+        onsets: Column = minutes - self._earlier(minutes).argmin(1)
         return onsets
+
+    def _earlier(self, minutes: Column) -> Column:
+        """For each minute, the totals before it, latest first."""
+        return sliding_window_view(self._totals, MEMORY_MINUTES)[minutes, ::-1]
 
 
 def _surge_evidence(counts: Column, usual: Column) -> Column:
-    return counts * log(SURGE) - (SURGE - 1) * usual
+    evidence: Column = counts * log(SURGE) - (SURGE - 1) * usual
+    return evidence
 
 
 def _baseline(counts: Column, watched: Column) -> tuple[Column, Column]:
@@ -138,11 +166,12 @@ def _baseline(counts: Column, watched: Column) -> tuple[Column, Column]:
     # A brand whose hours often run high or low by themselves gets more room.
     usual *= 1 + np.minimum(2 * _restlessness(earlier), _MAX_ALLOWANCE)[:, None]
 
-    # On the first day there is no rhythm yet, and the busiest of the last 24 hours stands in for it.
+    # At first there is no rhythm, and the busiest of the last 24 hours stands in for it. That floor halves
+    # with each day of history, since a recording often begins with a trickle.
     recent = sliding_window_view(np.where(watched, hourly, -1).ravel()[:-1], 24)[(HISTORY_DAYS - 1) * 24 :]
     busiest = recent.max(1).reshape(-1, 24)
     stand_in = np.where(busiest >= 0, busiest + np.sqrt(np.abs(busiest)) + 2, np.nan)
-    rate = np.where(known, usual, stand_in) / 60
+    rate = np.fmax(np.where(known, usual, np.nan), stand_in / 2**known) / 60
     # A surge takes more evidence where posts come in bursts, and where the history is short.
     spread = np.maximum(_burstiness(counts, watched)[:, None], 1 + rate / _BUSY) + 2 / (known + 1) ** 2
     return rate.reshape(-1, 1), spread.reshape(-1, 1)

@@ -1,18 +1,19 @@
 """Every brand's surges as alerts, with the terms and the authors behind them."""
 
 from collections import defaultdict
+from dataclasses import dataclass
 
 import numpy as np
-from msgspec.structs import replace
 
 from brandpulse.dashboards.alerts.episodes import Episode, Episodes
 from brandpulse.dashboards.metrics.arrays import smallest
 from brandpulse.dashboards.metrics.drivers import USUAL_SPAN, distinguish
-from brandpulse.dashboards.metrics.index import FOREVER
+from brandpulse.dashboards.metrics.posts import Sample
 from brandpulse.dashboards.metrics.scope import Mentions, Scope
 from brandpulse.dashboards.metrics.shapes import Alert
-from brandpulse.dashboards.metrics.times import HOUR, MINUTE
+from brandpulse.dashboards.metrics.times import DAY, HOUR, MINUTE, duration
 from brandpulse.dashboards.settings import AlertSettings
+from brandpulse.stream.brands import Brand
 from brandpulse.stream.post import now_ms
 from brandpulse.stream.store.rows import NEGATIVE
 
@@ -21,41 +22,83 @@ NAMED = 5
 _SAMPLE = 150
 _ONGOING = 15 * MINUTE
 
+# The kind of a surge, and the times between which its posts are read.
+_Stretch = tuple[str, int, int]
+
 
 class AlertLog:
     """Not safe for threads."""
 
     def __init__(self, settings: AlertSettings) -> None:
-        self._episodes: dict[str, Episodes] = defaultdict(lambda: Episodes(settings))
+        self._brands: dict[str, _BrandLog] = defaultdict(lambda: _BrandLog(settings))
 
     def surges(self, scope: Scope, start: int, end: int, limit: int) -> list[Alert]:
-        found: list[tuple[Episode, Mentions]] = []
-        for brand in scope.brands:
-            episodes, history = self._episodes[brand.id], scope.history(brand)
-            if (changed_from := scope.index.timeline(brand.id).take_earliest_change()) != FOREVER:
-                episodes.update(history, changed_from)
-            found += [
-                (each, history) for each in episodes.found if each.first.start < end and each.end > start
-            ]
-        found.sort(key=lambda pair: pair[0].first.time)
-        alerts = []
-        for episode, history in found[-limit:]:
-            episode.described = episode.described or _describe(scope, history, episode)
-            alerts.append(replace(episode.described, ongoing=now_ms() < episode.end + _ONGOING))
-        return alerts
+        found = [
+            (episode, brand)
+            for brand in scope.brands
+            for episode in self._brands[brand.id].episodes(scope, brand)
+            if episode.first.start < end and episode.end > start
+        ]
+        found.sort(key=lambda pair: (pair[0].first.time, pair[1].id))
+        return [self._brands[brand.id].alert(scope, brand, episode) for episode, brand in found[-limit:]]
 
 
-def _describe(scope: Scope, history: Mentions, episode: Episode) -> Alert:
-    trip, brand = episode.first, history.brand
-    behind = history.between(trip.start, min(episode.end, trip.time + HOUR))
-    if episode.kind == "negativity":
+@dataclass
+class _Causes:
+    """Slow to find, so kept until a day that they were read from changes."""
+
+    days: range
+    samples: tuple[int, int]
+    terms: str
+    authors: str
+    current: bool = True
+
+
+class _BrandLog:
+    def __init__(self, settings: AlertSettings) -> None:
+        self._episodes = Episodes(settings)
+        self._causes: dict[_Stretch, _Causes] = {}
+
+    def episodes(self, scope: Scope, brand: Brand) -> list[Episode]:
+        if changed_days := scope.index.timeline(brand.id).take_changed_days():
+            self._episodes.update(scope.history(brand), changed_days)
+            stretches = map(_stretch, self._episodes.found)
+            self._causes = {each: self._causes[each] for each in stretches if each in self._causes}
+            for causes in self._causes.values():
+                causes.current &= changed_days.isdisjoint(causes.days)
+        return self._episodes.found
+
+    def alert(self, scope: Scope, brand: Brand, episode: Episode) -> Alert:
+        history, stretch = scope.history(brand), _stretch(episode)
+        causes = self._causes.get(stretch)
+        if causes is None or not causes.current:
+            causes = self._causes[stretch] = _find_causes(scope, history, stretch, causes)
+        return _describe(history, episode, causes)
+
+
+def _stretch(episode: Episode) -> _Stretch:
+    """A surge is explained by its posts up to an hour after the alert."""
+    return episode.kind, episode.first.start, min(episode.end, episode.first.time + HOUR)
+
+
+def _find_causes(scope: Scope, history: Mentions, stretch: _Stretch, before: _Causes | None) -> _Causes:
+    kind, start, end = stretch
+    behind = history.between(start, end)
+    if kind == "negativity":
         behind = behind.where(behind["label"] == NEGATIVE)
-    usual = history.between(trip.start - USUAL_SPAN, trip.start)
-    terms = ", ".join(d.term for d in distinguish(scope, behind, usual, episode.kind, NAMED, _SAMPLE))
-    authors = ", ".join(_loudest(scope, behind))
+    chosen, usual = Sample(behind, _SAMPLE), Sample(history.between(start - USUAL_SPAN, start), _SAMPLE)
+    samples = chosen.digest(), usual.digest()
+    if before and before.samples == samples:
+        terms = before.terms
+    else:
+        terms = ", ".join(found.term for found in distinguish(scope, chosen, usual, label=kind, limit=NAMED))
+    days = range((start - USUAL_SPAN) // DAY, end // DAY + 1)
+    return _Causes(days, samples, terms, ", ".join(_loudest(scope, behind)))
 
-    minutes = (trip.time - trip.start) // MINUTE
-    span = f"in {minutes} minutes" if minutes > 1 else "in a minute"
+
+def _describe(history: Mentions, episode: Episode, causes: _Causes) -> Alert:
+    trip, brand = episode.first, history.brand
+    span = f"in {duration(trip.time - trip.start)}"
     if episode.kind == "negativity":
         title = f"{brand.name}: a surge of negative posts"
         text = f"{trip.negative:,} of {trip.mentions:,} mentions {span} were negative, where "
@@ -63,6 +106,9 @@ def _describe(scope: Scope, history: Mentions, episode: Episode) -> Alert:
     else:
         title = f"{brand.name}: a surge of mentions"
         text = f"{trip.mentions:,} mentions {span}, where {_about(trip.expected_mentions)} would be usual."
+    if episode.end > trip.time:
+        total = len(history.between(trip.start, episode.end))
+        text += f" It reached {total:,} mentions in {duration(episode.end - trip.start)}."
     return Alert(
         id=f"{brand.id}:{episode.kind}:{trip.time}",
         kind=episode.kind,
@@ -70,15 +116,15 @@ def _describe(scope: Scope, history: Mentions, episode: Episode) -> Alert:
         time=trip.time,
         start=trip.start,
         end=episode.end,
-        ongoing=False,
+        ongoing=now_ms() < episode.end + _ONGOING,
         title=title,
-        text=text + (f" About: {terms}." if terms else "") + (f" Led by: {authors}." if authors else ""),
+        text=text,
         mentions=trip.mentions,
         negative=trip.negative,
         expected_mentions=round(trip.expected_mentions, 1),
         expected_negative=round(trip.expected_negative, 1),
-        drivers=terms,
-        authors=authors,
+        drivers=causes.terms,
+        authors=causes.authors,
     )
 
 

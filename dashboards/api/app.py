@@ -3,6 +3,7 @@
 from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from pydantic_core import ErrorDetails
 from starlette.exceptions import HTTPException
 
 from brandpulse.dashboards.api.guard import Guard
@@ -13,6 +14,8 @@ from brandpulse.dashboards.metrics.selection import ParameterError
 from brandpulse.dashboards.page import routes as page
 from brandpulse.stream.amendments import NotStoredError
 from brandpulse.stream.errors import BrandpulseError, UnavailableError
+
+_MAX_PROBLEMS = 20
 
 
 def create_app(insights: Insights, telemetry: Telemetry, token: str | None) -> FastAPI:
@@ -43,12 +46,10 @@ def create_app(insights: Insights, telemetry: Telemetry, token: str | None) -> F
 
 
 async def _explain(request: Request, error: Exception) -> Rows:
-    if isinstance(error, RequestValidationError):
-        first = error.errors()[0]
-        name = next((part for part in first["loc"][1:] if isinstance(part, str)), "body")
-        cause = "no such parameter" if first["type"] == "extra_forbidden" else first["msg"]
-        error = ParameterError(name[:40], cause.removeprefix("Value error, "))
     match error:
+        case RequestValidationError():
+            problems = [_problem(details) for details in error.errors()[:_MAX_PROBLEMS]]
+            return Rows({"error": "; ".join(map(str, problems)), "parameter": problems[0].parameter}, 400)
         case ParameterError():
             return Rows({"error": str(error), "parameter": error.parameter}, 400)
         case HTTPException():
@@ -58,3 +59,9 @@ async def _explain(request: Request, error: Exception) -> Rows:
         case BrandpulseError() if request.method == "POST" and not isinstance(error, UnavailableError):
             return Rows({"error": str(error)}, 400)
     return Rows({"error": str(error)}, 503, {"Retry-After": "5"})
+
+
+def _problem(details: ErrorDetails) -> ParameterError:
+    name = next((part for part in details["loc"][1:] if isinstance(part, str)), "body")
+    cause = "no such parameter" if details["type"] == "extra_forbidden" else details["msg"]
+    return ParameterError(name[:40], cause.removeprefix("Value error, "))

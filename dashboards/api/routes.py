@@ -22,6 +22,7 @@ async def _insights(request: Request) -> Insights:
 
 
 Served = Annotated[Insights, Depends(_insights)]
+NoParameters = Annotated[parameters.Strict, Query()]
 
 
 class Rows(Response):
@@ -32,12 +33,12 @@ class Rows(Response):
 
 
 @router.get("/status")
-def status(insights: Served) -> Rows:
+def status(insights: Served, _: NoParameters) -> Rows:
     return Rows([insights.status()])
 
 
 @router.get("/brands")
-def brands(insights: Served) -> Rows:
+def brands(insights: Served, _: NoParameters) -> Rows:
     return Rows(insights.brands())
 
 
@@ -52,7 +53,7 @@ def choices(insights: Served, asked: Annotated[parameters.Choices, Query()]) -> 
 
 
 @router.get("/sources")
-def sources(insights: Served) -> Rows:
+def sources(insights: Served, _: NoParameters) -> Rows:
     return Rows(insights.sources())
 
 
@@ -105,7 +106,7 @@ def alerts(insights: Served, asked: Annotated[parameters.Alerts, Query()]) -> Ro
 def annotations(insights: Served, asked: Annotated[parameters.Alerts, Query()]) -> Rows:
     selection = asked.selection(insights.zone)
     marks = [
-        (alert.start, alert.end, alert.title, alert.text, f"{alert.kind},{alert.brand or alert.source}")
+        (alert.start, alert.end, alert.title, alert.story(), f"{alert.kind},{alert.brand or alert.source}")
         for alert in insights.alerts(selection, asked.limit)
     ]
     marks += [
@@ -133,6 +134,6 @@ def correct_spam(insights: Served, asked: parameters.SpamCorrection) -> Rows:
 
 
 @router.get("/corrections/export")
-def export_corrections(insights: Served) -> Response:
+def export_corrections(insights: Served, _: NoParameters) -> Response:
     download = {"Content-Disposition": 'attachment; filename="corrections.jsonl"'}
     return Response(b"".join(training_lines(insights)), headers=download, media_type="application/x-ndjson")

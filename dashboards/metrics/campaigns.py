@@ -1,26 +1,30 @@
 """Whether a campaign moved the talk about its brand, who carried it, and what that cost."""
 
 from datetime import timedelta
+from itertools import compress
 from typing import Any
 
 import numpy as np
 
+from brandpulse.dashboards.alerts.sources import missed_time
 from brandpulse.dashboards.metrics.arrays import Column
 from brandpulse.dashboards.metrics.index import COPY
 from brandpulse.dashboards.metrics.influencers import author_figures
 from brandpulse.dashboards.metrics.lift import MIN_DAYS, Comparison, Estimate, Group
 from brandpulse.dashboards.metrics.scope import Mentions, Scope
 from brandpulse.dashboards.metrics.shapes import CampaignDay, CampaignResult, Creator, Verdict
-from brandpulse.dashboards.metrics.summary import net_sentiment
-from brandpulse.dashboards.metrics.times import DAY, day_edges, day_start
+from brandpulse.dashboards.metrics.summary import Z95, net_sentiment
+from brandpulse.dashboards.metrics.times import DAY, HOUR, day_edges, day_start, duration
 from brandpulse.dashboards.metrics.volume import audience, known_sum
 from brandpulse.dashboards.settings import Campaign
+from brandpulse.stream.brands import Brand
 from brandpulse.stream.post import now_ms
 from brandpulse.stream.store.rows import POSITIVE
 
 MIN_BASELINE_DAYS = 7
 MIN_MENTIONS = 10
 MIN_RIVAL_MENTIONS = 20
+MAX_RIVAL_DRIFT = 1.5
 
 
 class CampaignRun:
@@ -123,7 +127,8 @@ class CampaignRun:
     def _silent(self, creator: str) -> Creator:
         counts = ("posts", "originals", "positive", "neutral", "negative", "active_days", "tagged_posts")
         fields: dict[str, Any] = dict.fromkeys(Creator.__struct_fields__) | dict.fromkeys(counts, 0)
-        return Creator(**fields | {"brand": self.brand.id, "author": creator, "campaign": self.id})
+        fields.update(brand=self.brand.id, author=creator, campaign=self.id)
+        return Creator(**fields)
 
     def _cost_per(self, count: float) -> float | None:
         return self.campaign.cost / count if self.campaign.cost is not None and count > 0 else None
@@ -143,6 +148,7 @@ class _Study:
         self.edges: Column = np.unique(np.clip(edges, *stored))
         self.split = int(np.count_nonzero(self.edges[:-1] < run.start))
         start, end = int(self.edges[0]), int(self.edges[-1])
+        self.missed = missed_time(scope.store, start, end)
         self.brand = Group([scope.select(run.brand, start, end)], self.edges)
 
         # A rival that was tracked for only part of the time would seem to have grown or shrunk.
@@ -152,7 +158,8 @@ class _Study:
             if rival != run.brand and (campaign.rivals is None or rival.id in campaign.rivals)
             if len(times := scope.history(rival).times) and times[0] < start + DAY and times[-1] >= end - DAY
         ]
-        control = Group(rivals, self.edges)
+        self.left_out = _eventful(rivals, run.start) if campaign.rivals is None else []
+        control = Group([rival for rival in rivals if rival.brand not in self.left_out], self.edges)
         enough = all(sum(counts[:-1]) >= MIN_RIVAL_MENTIONS for counts in self.totals(control))
         self.control = control if enough else None
 
@@ -177,6 +184,12 @@ class _Study:
             "Both are measured against the rivals."
             if self.control
             else "No rival could serve as a control, so a shift in the whole market would look the same.",
+            *(f"{rival.name} is left out: it moved far from the other rivals." for rival in self.left_out),
+            *(
+                f"The source {source} missed {duration(missed)} of these days."
+                for source, missed in self.missed.items()
+                if missed >= HOUR
+            ),
         ]
         return " ".join(sentences)
 
@@ -189,6 +202,18 @@ class _Study:
         if before < MIN_MENTIONS:
             return f"it needs {MIN_MENTIONS} mentions from the days before the campaign, and has {before}"
         return None
+
+
+def _eventful(rivals: list[Mentions], split: int) -> list[Brand]:
+    """Rivals with news of their own, such as a crisis. It takes three to tell which is the odd one."""
+    if len(rivals) < 3:
+        return []
+    before = np.array([np.searchsorted(rival.times, split) for rival in rivals])
+    during = np.array([len(rival) for rival in rivals]) - before
+    growth = np.log((during + 1) / (before + 1))
+    chance = Z95 * np.sqrt(1 / (during + 1) + 1 / (before + 1))
+    odd = np.abs(growth - np.median(growth)) > np.log(MAX_RIVAL_DRIFT) + chance
+    return [rival.brand for rival in compress(rivals, odd)]
 
 
 def _verdict(lift: Estimate | None) -> Verdict:

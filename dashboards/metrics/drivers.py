@@ -1,17 +1,18 @@
 """The terms that set some of a brand's posts apart from the rest of its talk."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain
 from math import log
+from statistics import NormalDist, mode
 
 import numpy as np
 
 from brandpulse.dashboards.metrics import words
 from brandpulse.dashboards.metrics.arrays import smallest
-from brandpulse.dashboards.metrics.posts import kept_sample
+from brandpulse.dashboards.metrics.posts import Sample
 from brandpulse.dashboards.metrics.scope import Mentions, Scope
 from brandpulse.dashboards.metrics.shapes import Driver, Leaning
 from brandpulse.dashboards.metrics.summary import percent
@@ -24,10 +25,11 @@ from brandpulse.stream.store import rows
 
 SAMPLE = 600
 USUAL_SPAN = 28 * DAY
-MIN_POSTS = 3
-# One term in a hundred reaches this by chance.
-MIN_SCORE = 5.41
+MIN_AUTHORS = 3
+# A driver is this many times as common as usual. The words of the brand's trade, such as "flight", are not.
+MIN_RATIO = 2.5
 
+_MIN_USUAL = 10
 _CANDIDATES = 300
 _VIETNAMESE = rows.name_code("vi")
 
@@ -54,28 +56,27 @@ def drivers(scope: Scope, label: Leaning, limit: int) -> list[Driver]:
     for brand in scope.brands:
         talk = scope.select(brand, scope.start - USUAL_SPAN)
         chosen = (talk["label"] == rows.OUTCOMES.index(label)) & (talk.times >= scope.start)
-        found += distinguish(scope, talk.where(chosen), talk.where(~chosen), label, limit, SAMPLE)
+        samples = (Sample(talk.where(kept), SAMPLE) for kept in (chosen, ~chosen))
+        found += distinguish(scope, *samples, label=label, limit=limit)
     return found
 
 
-def distinguish(
-    scope: Scope, chosen: Mentions, usual: Mentions, label: str, limit: int, sample_size: int
-) -> list[Driver]:
-    sample, posts = kept_sample(scope, chosen, sample_size)
-    if len(posts) < MIN_POSTS:
+def distinguish(scope: Scope, chosen: Sample, usual: Sample, *, label: str, limit: int) -> list[Driver]:
+    sample, posts = chosen.read(scope.store)
+    if len(posts) < MIN_AUTHORS:
         return []
-    _, usual_posts = kept_sample(scope, usual, sample_size)
-    texts = _without_brands(posts, tuple(scope.shown.values()))
-    candidates = _candidates(texts, (sample["language"] == _VIETNAMESE).tolist(), usual_posts)
+    usual_sample, usual_posts = usual.read(scope.store)
+    usual_terms = list(map(words.terms, (post.text for post in usual_posts), _vocabularies(usual_sample)))
+    candidates = _candidates(sample, _without_brands(posts, tuple(scope.shown.values())), usual_terms)
     # The example is an original if there is one, then the post that drew most, then the clearest.
     merit = (sample["kind"], -sample["engagement"], -sample["confidence"].astype(np.int16))
     found = []
-    for rank, candidate in enumerate(_distinct(candidates, limit), 1):
+    for rank, candidate in enumerate(_distinct(_whole(candidates), limit), 1):
         holders = sorted(candidate.holders)
         example = posts[holders[smallest(1, *(column[holders] for column in merit))[0]]]
         found.append(
             Driver(
-                brand=chosen.brand.id,
+                brand=sample.brand.id,
                 label=label,
                 rank=rank,
                 term=" ".join(candidate.term),
@@ -112,48 +113,70 @@ def _name_finder(brands: tuple[Brand, ...]) -> Matcher:
     return Matcher([*brands, *map(Brand.from_name, names)])
 
 
-def _candidates(texts: list[str], vietnamese: list[bool], usual_posts: list[Post]) -> list[_Candidate]:
-    """The terms that are significantly commoner in the texts than in the usual posts, best first."""
-    held = [set(words.terms(words.tokens(text))) for text in texts]
-    counts = Counter(chain.from_iterable(held))
-    in_vietnamese = Counter(
-        chain.from_iterable(terms for terms, vi in zip(held, vietnamese, strict=True) if vi)
-    )
-    vocabularies = {}
-    for term, count in counts.items():
-        if count >= MIN_POSTS:
-            vocabulary = words.VIETNAMESE if 2 * in_vietnamese[term] > count else words.ENGLISH
-            if vocabulary.can_carry_topic(term):
-                vocabularies[term] = vocabulary
-    frequent = set(vocabularies)
-    usual = Counter(
-        chain.from_iterable(frequent.intersection(words.terms(words.tokens(p.text))) for p in usual_posts)
-    )
-    scores = {term: _keyness(counts[term], len(texts), usual[term], len(usual_posts)) for term in frequent}
-    # With little to compare against, nothing can be significant, and the commonest terms are the answer.
-    bar = MIN_SCORE if len(usual_posts) >= 10 else 0
-    best = [term for term in frequent if scores[term] >= bar]
-    best.sort(key=lambda term: (-scores[term], -counts[term], -len(term), term))
-    holders: dict[Term, list[int]] = {term: [] for term in best[:_CANDIDATES]}
-    wanted = set(holders)
-    for number, terms in enumerate(held):
-        for term in terms & wanted:
-            holders[term].append(number)
+def _vocabularies(sample: Mentions) -> list[words.Vocabulary]:
     return [
-        _Candidate(term, frozenset(numbers), usual[term], scores[term], vocabularies[term])
-        for term, numbers in holders.items()
+        words.VIETNAMESE if code == _VIETNAMESE else words.ENGLISH for code in sample["language"].tolist()
     ]
 
 
+def _candidates(sample: Mentions, texts: list[str], usual_terms: list[tuple[Term, ...]]) -> list[_Candidate]:
+    """The terms that are significantly commoner in the texts than in the usual posts, best first."""
+    vocabularies = _vocabularies(sample)
+    holders = defaultdict(list)
+    for number, terms in enumerate(map(words.terms, texts, vocabularies)):
+        for term in terms:
+            holders[term].append(number)
+    # A nameless post is its own author.
+    authors = np.where(sample["author"], sample["author"], sample["post"]).tolist()
+    needed = min(MIN_AUTHORS, len(set(authors)))
+    frequent = {
+        term: numbers
+        for term, numbers in holders.items()
+        if len(numbers) >= MIN_AUTHORS and len({authors[number] for number in numbers}) >= needed
+    }
+    usual = Counter(filter(frequent.__contains__, chain.from_iterable(usual_terms)))
+    # With little to compare against, nothing can be significant, and the commonest terms are the answer.
+    bar = _significant(len(frequent)) if len(usual_terms) >= _MIN_USUAL else 0
+    candidates = [
+        _Candidate(term, frozenset(numbers), usual[term], score, mode(vocabularies[n] for n in numbers))
+        for term, numbers in frequent.items()
+        if len(numbers) * len(usual_terms) >= MIN_RATIO * usual[term] * len(texts)
+        if (score := _keyness(len(numbers), len(texts), usual[term], len(usual_terms))) >= bar
+    ]
+    candidates.sort(key=lambda each: (-each.score, -len(each.holders), -len(each.term), each.term))
+    return candidates[:_CANDIDATES]
+
+
+def _significant(terms: int) -> float:
+    """The G² that chance reaches in one of every two lists of this many terms, and in at most 1% of terms."""
+    return NormalDist().inv_cdf(1 / max(2 * terms, 100)) ** 2
+
+
 def _keyness(count: int, total: int, usual_count: int, usual_total: int) -> float:
-    """Dunning's log-likelihood ratio, G², below zero for a term that is rarer than usual."""
+    """Dunning's log-likelihood ratio, G²."""
 
     def likelihood(hits: int, trials: int) -> float:
         return sum(part * log(part / trials) for part in (hits, trials - hits) if part)
 
     apart = likelihood(count, total) + likelihood(usual_count, usual_total)
-    ratio = 2 * abs(apart - likelihood(count + usual_count, total + usual_total))
-    return ratio if count * usual_total >= usual_count * total else -ratio
+    return 2 * abs(apart - likelihood(count + usual_count, total + usual_total))
+
+
+def _whole(candidates: list[_Candidate]) -> list[_Candidate]:
+    """Without the phrases that end or begin halfway through a pair, as "waiting for customer" does."""
+    halves = defaultdict(list)
+    for pair in candidates:
+        if len(pair.term) == 2:
+            halves[-1, pair.term[0]].append(pair.holders)
+            halves[0, pair.term[1]].append(pair.holders)
+
+    def is_cut(phrase: _Candidate, edge: int, inner: int) -> bool:
+        return not phrase.vocabulary.is_content(phrase.term[inner]) and any(
+            len(holders & phrase.holders) >= 2 / 3 * len(phrase.holders)
+            for holders in halves[edge, phrase.term[edge]]
+        )
+
+    return [c for c in candidates if len(c.term) < 3 or not (is_cut(c, 0, 1) or is_cut(c, -1, -2))]
 
 
 def _distinct(candidates: list[_Candidate], limit: int) -> list[_Candidate]:

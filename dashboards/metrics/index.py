@@ -7,12 +7,12 @@ import numpy as np
 
 from brandpulse.dashboards.metrics.arrays import Column, Numbering, Positions
 from brandpulse.dashboards.metrics.shapes import Kind
+from brandpulse.dashboards.metrics.times import DAY
 from brandpulse.stream.store import rows
 from brandpulse.stream.store.store import Store
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
 ORIGINAL, REPOST, COPY = range(len(KINDS))
-FOREVER = 2**62
 
 
 class Timeline:
@@ -22,25 +22,29 @@ class Timeline:
         self.rows: Positions = np.zeros(0, np.intp)
         self.times: Column = np.zeros(0, np.int64)
         self.authors = Numbering()
-        self._changed_from = -FOREVER
+        self._changed_days: set[int] = set()
 
     def add(self, numbers: Positions, times: Column) -> None:
         order = np.argsort(times, kind="stable")
         places = np.searchsorted(self.times, times[order], "right")
         self.rows = np.insert(self.rows, places, numbers[order])
         self.times = np.insert(self.times, places, times[order])
-        self._changed_from = min(self._changed_from, int(times[order[0]]))
+        self._note(times[order])
 
     def drop(self, by_row: Column) -> None:
         dropped = by_row[self.rows]
         if dropped.any():
-            self._changed_from = min(self._changed_from, int(self.times[dropped.argmax()]))
+            self._note(self.times[dropped])
             self.rows, self.times = self.rows[~dropped], self.times[~dropped]
 
-    def take_earliest_change(self) -> int:
-        """The time of the earliest mention that was added, changed or dropped since the last call."""
-        earliest, self._changed_from = self._changed_from, FOREVER
-        return earliest
+    def take_changed_days(self) -> set[int]:
+        """The UTC days, counted from 1970, with a mention added, changed or dropped since the last call."""
+        days, self._changed_days = self._changed_days, set()
+        return days
+
+    def _note(self, ascending: Column) -> None:
+        days = ascending // DAY
+        self._changed_days.update(days[np.diff(days, prepend=days[0] - 1) > 0].tolist())
 
 
 class Index:

@@ -6,10 +6,10 @@ from contextlib import contextmanager
 from datetime import UTC, tzinfo
 
 from brandpulse.dashboards.alerts.log import AlertLog
-from brandpulse.dashboards.alerts.sources import source_rows, stale_alerts
+from brandpulse.dashboards.alerts.sources import source_alerts, source_rows
 from brandpulse.dashboards.metrics import drivers, influencers, posts, volume
 from brandpulse.dashboards.metrics.campaigns import CampaignRun
-from brandpulse.dashboards.metrics.index import FOREVER, Index
+from brandpulse.dashboards.metrics.index import Index
 from brandpulse.dashboards.metrics.scope import Mentions, Scope, check_choices
 from brandpulse.dashboards.metrics.selection import PostFilter, Selection
 from brandpulse.dashboards.metrics.shapes import (
@@ -30,6 +30,7 @@ from brandpulse.dashboards.metrics.shapes import (
     SourceRow,
     Status,
 )
+from brandpulse.dashboards.metrics.times import FOREVER
 from brandpulse.dashboards.settings import AlertSettings, Campaign
 from brandpulse.stream.brands import Brand
 from brandpulse.stream.errors import BrandpulseError
@@ -125,7 +126,9 @@ class Insights:
         start, end = _bounds(selection)
         with self._scope(selection) as scope:
             found = self._alerts.surges(scope, start, end, limit)
-        found += [a for a in stale_alerts(self.store, now_ms()) if a.time < end and a.end >= start]
+        found += [
+            a for a in source_alerts(self.store, now_ms(), self.zone) if a.start < end and a.end > start
+        ]
         return sorted(found, key=lambda alert: (alert.time, alert.id))[-limit:]
 
     def posts(

@@ -124,7 +124,9 @@ def _carry_over(*periods: Column) -> float:
     scaled = [errors * len(errors) for errors in periods]
     if not (spread := sum(errors @ errors for errors in scaled)):
         return 1
-    correlation = min(max(sum(errors[1:] @ errors[:-1] for errors in scaled) / spread, 0), _MAX_CARRY_OVER)
+    seen = sum(errors[1:] @ errors[:-1] for errors in scaled) / spread
+    # A short series understates its own correlation.
+    correlation = min(max(seen + (1 + 3 * seen) / sum(map(len, scaled)), 0), _MAX_CARRY_OVER)
     return float((1 + correlation) / (1 - correlation))
 
 

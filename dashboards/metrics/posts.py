@@ -14,6 +14,7 @@ from brandpulse.dashboards.metrics.shapes import PostRow
 from brandpulse.stream.brands import Brand
 from brandpulse.stream.post import Post
 from brandpulse.stream.store import rows
+from brandpulse.stream.store.store import Store
 
 SEARCHED_POSTS = 2000
 
@@ -22,6 +23,31 @@ _COLUMNS = (*(name for name in rows.Mention.__struct_fields__ if name != "finger
 _ROWS_PER_FETCH = 2000
 # How many times its size a sample may look through, to make up for expired text.
 _SAMPLE_DEPTH = 3
+
+
+class Sample:
+    """The mentions with the lowest post keys. Keys are hashes, so it is uniform, whatever the arrival."""
+
+    def __init__(self, mentions: Mentions, size: int) -> None:
+        keys, depth = mentions["post"], size * _SAMPLE_DEPTH
+        # Hashes spread evenly, so one comparison rules out nearly all of a large selection.
+        likely = np.flatnonzero(keys <= min(2**64 - 1, 2**65 * depth // max(len(keys), 1)))
+        self._lowest, self._size = mentions.at(likely[smallest(depth, keys[likely])]), size
+
+    def digest(self) -> int:
+        """Equal for samples of the same texts."""
+        return hash(tuple(self._lowest[name].tobytes() for name in (*_PLACE, "language")))
+
+    def read(self, store: Store) -> tuple[Mentions, list[Post]]:
+        """Those whose text is kept, with their posts, and no longer in order of time."""
+        size, places = self._size, list(zip(*(self._lowest[name].tolist() for name in _PLACE), strict=True))
+        kept: dict[int, Post] = {}
+        for start in range(0, len(places), size):
+            posts = store.posts(places[start : start + size])
+            kept |= {start + offset: post for offset, post in enumerate(posts) if post is not None}
+            if len(kept) >= size:
+                break
+        return self._lowest.at(np.array(list(kept)[:size], np.intp)), list(kept.values())[:size]
 
 
 def narrowed(scope: Scope, mentions: Mentions, wanted: PostFilter) -> Mentions:
@@ -35,7 +61,7 @@ def narrowed(scope: Scope, mentions: Mentions, wanted: PostFilter) -> Mentions:
     if len(term) == 1 and term[0].startswith("#"):
         return mentions.where(mentions.with_hashtags((term[0],)))
     if wanted.term:
-        sample, posts = kept_sample(scope, mentions, SEARCHED_POSTS)
+        sample, posts = Sample(mentions, SEARCHED_POSTS).read(scope.store)
         return sample.where(np.array([_holds(post, term) for post in posts], bool))
     return mentions
 
@@ -64,25 +90,6 @@ def post_rows(scope: Scope, numbers: Positions) -> Iterator[PostRow]:
     return _fetch(scope, {name: scope.index[name][numbers] for name in _COLUMNS})
 
 
-def kept_sample(scope: Scope, mentions: Mentions, size: int) -> tuple[Mentions, list[Post]]:
-    """Those with the lowest post keys whose text is kept, with their posts, and no longer in order of time.
-
-    Keys are hashes, so this is a uniform sample that does not depend on the order of arrival.
-    """
-    keys = mentions["post"]
-    # Hashes spread evenly, so one comparison rules out nearly all of a large selection.
-    likely = np.flatnonzero(keys <= min(2**64 - 1, 2**65 * size * _SAMPLE_DEPTH // max(len(keys), 1)))
-    lowest = mentions.at(likely[smallest(size * _SAMPLE_DEPTH, keys[likely])])
-    places = list(zip(*(lowest[name].tolist() for name in _PLACE), strict=True))
-    kept: dict[int, Post] = {}
-    for start in range(0, len(places), size):
-        posts = scope.store.posts(places[start : start + size])
-        kept |= {start + offset: post for offset, post in enumerate(posts) if post is not None}
-        if len(kept) >= size:
-            break
-    return lowest.at(np.array(list(kept)[:size], np.intp)), list(kept.values())[:size]
-
-
 def known(figure: int) -> int | None:
     return None if figure == rows.UNKNOWN else figure
 
@@ -99,7 +106,7 @@ def _contenders(mentions: Mentions, order: Order, count: int) -> Positions:
     values = {"oldest": mentions.times, "newest": -mentions.times}.get(order)
     if values is None:
         values = -mentions[order]
-    return mentions.rows[values <= np.partition(values, count - 1)[count - 1]]
+    return mentions.where(values <= np.partition(values, count - 1)[count - 1]).rows
 
 
 def _fetch(scope: Scope, columns: Mapping[str, Column]) -> Iterator[PostRow]:

@@ -204,10 +204,10 @@ class CampaignDay(Struct):
 
 
 class Alert(Struct):
-    """Raised at `time` for a surge that ran from `start` to `end`. A stale source has no brand."""
+    """Raised at `time` for a surge that ran from `start` to `end`. One about a source has no brand."""
 
     id: str
-    kind: Literal["negativity", "volume", "stale"]
+    kind: Literal["negativity", "volume", "stale", "gap"]
     brand: str | None
     time: int
     start: int
@@ -224,6 +224,11 @@ class Alert(Struct):
     # With commas, strongest first.
     drivers: str = ""
     authors: str = ""
+
+    def story(self) -> str:
+        """The text with the drivers and authors, for where there is room for one paragraph only."""
+        causes = (("About", self.drivers), ("Led by", self.authors))
+        return self.text + "".join(f" {heading}: {names}." for heading, names in causes if names)
 
 
 class Annotation(Struct, rename="camel"):
@@ -242,6 +247,9 @@ class SourceRow(Struct):
     last_heard: int | None
     age_seconds: float | None
     detail: str
+    # Stretches whose posts were missed.
+    gaps: int
+    missed_seconds: float
 
 
 class PostRow(Struct):

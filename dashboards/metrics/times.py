@@ -12,6 +12,7 @@ from brandpulse.stream.post import now_ms
 MINUTE = 60_000
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
+FOREVER = 2**62
 
 INTERVALS = {
     **{f"{minutes}m": minutes * MINUTE for minutes in (1, 5, 15, 30)},
@@ -45,6 +46,13 @@ def parse_time(text: str, zone: tzinfo, name: str = "time", end: bool = False) -
 
 def iso(moment: int) -> str:
     return local(moment, UTC).isoformat(timespec="milliseconds" if moment % 1000 else "seconds")[:-6] + "Z"
+
+
+def duration(span: int) -> str:
+    for size, unit in ((DAY, "days"), (HOUR, "hours"), (MINUTE, "minutes")):
+        if span >= 2 * size:
+            return f"{round(span / size):,} {unit}"
+    return "a minute"
 
 
 def local(moment: int, zone: tzinfo) -> datetime:
@@ -99,7 +107,8 @@ def _edges_from(day: date, interval: str, zone: tzinfo) -> Iterator[int]:
             yield day_start(day + timedelta(7 * step - day.weekday()), zone)
         elif size <= HOUR:
             # Counted in elapsed time, so that an hour which the clock repeats gets its own bucket.
-            yield from range(*(day_start(day + timedelta(step + n), zone) for n in (0, 1)), size)
+            midnight, next_midnight = (day_start(day + timedelta(step + n), zone) for n in (0, 1))
+            yield from range(midnight, next_midnight, size)
         else:
             yield _milliseconds(datetime.combine(day, time(), zone) + timedelta(milliseconds=step * size))
 

@@ -3,8 +3,8 @@
 import re
 import tomllib
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from importlib.resources import files
-from itertools import chain
 
 from brandpulse.stream.store.rows import wording
 
@@ -15,6 +15,7 @@ MAX_CHARACTERS = 2000
 # A word or a hashtag; or else any other sign, which stays in the list so that no phrase runs across it.
 _TOKEN = re.compile(r"#?\w+(?:['-]\w+)*|\S")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|'s)$")
+_SHORT_FORMS = {"hr": "hour", "hrs": "hour", "min": "minute", "mins": "minute"}
 
 
 class Vocabulary:
@@ -31,14 +32,21 @@ class Vocabulary:
         """Bare praise or blame, which repeats the label without giving a reason."""
         return term in self._verdicts
 
-    def can_carry_topic(self, term: Term) -> bool:
-        """A phrase may have stop words inside it, and a negation at its start."""
-        if len(term) == 1 and term[0].startswith("#"):
-            return any(map(str.isalpha, term[0]))
-        if len(term) > self._longest or not all(word[0].isalnum() for word in term):
-            return False
-        starts = self.is_content(term[0]) or term[0] in self._negators or term[:2] in self._compounds
-        return starts and (self.is_content(term[-1]) or term[-2:] in self._compounds)
+    def topics(self, words: list[str]) -> Iterator[Term]:
+        """Hashtags, words and phrases. A phrase may have stop words inside it, and start with a negation."""
+        content = list(map(self.is_content, words))
+        for first, word in enumerate(words):
+            if content[first]:
+                yield (word,)
+            elif word not in self._negators and tuple(words[first : first + 2]) not in self._compounds:
+                continue
+            if word[0] == "#":
+                continue
+            for last in range(first + 1, min(first + self._longest, len(words))):
+                if not words[last][0].isalnum():
+                    break
+                if content[last] or (words[last - 1], words[last]) in self._compounds:
+                    yield tuple(words[first : last + 1])
 
     def is_content(self, word: str) -> bool:
         return len(word) > 1 and word not in self._stop_words and any(map(str.isalpha, word))
@@ -51,10 +59,10 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(wording(text[:MAX_CHARACTERS]).replace("’", "'"))
 
 
-def terms(words: list[str]) -> Iterator[Term]:
-    """Every run of one to four tokens."""
-    shifted = [words[start:] for start in range(4)]
-    return chain.from_iterable(zip(*shifted[:size], strict=False) for size in range(1, 5))
+@lru_cache(maxsize=2**14)
+def terms(text: str, vocabulary: Vocabulary) -> tuple[Term, ...]:
+    """Each once. A page that refreshes asks about much the same sample again."""
+    return tuple(set(vocabulary.topics(tokens(text))))
 
 
 def contains(words: Iterable[str], term: Iterable[str]) -> bool:
@@ -63,4 +71,4 @@ def contains(words: Iterable[str], term: Iterable[str]) -> bool:
 
 def stem(word: str) -> str:
     """Just enough to see that "delay", "delays" and "delayed" make one point."""
-    return _ENDING.sub("", word)[:6]
+    return _ENDING.sub("", _SHORT_FORMS.get(word, word))[:6]
