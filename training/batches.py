@@ -11,7 +11,7 @@ from torch import Tensor
 from brandpulse.inference.preparation.base import Encoded
 
 # Lengths are blurred by this share before sorting, so that a row meets new neighbours in every epoch.
-LENGTH_JITTER = 0.3
+LENGTH_JITTER = 0.08
 # GPU libraries plan anew for each shape, so widths are kept few.
 WIDTH_STEP = 4
 

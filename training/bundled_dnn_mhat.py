@@ -9,6 +9,8 @@ from dataclasses import replace
 from pathlib import Path
 
 import typer
+from sklearn.decomposition import PCA
+from sklearn.preprocessing import normalize
 
 from brandpulse.inference.preparation.english import EnglishOptions
 from brandpulse.inference.sentiment import Example
@@ -17,16 +19,29 @@ from brandpulse.training.paper_models import DNN_MHAT
 from brandpulse.training.selection import Rows
 from brandpulse.training.splitting import distinct, without_texts
 from brandpulse.training.train import TrainingOptions, train_bundle
+from brandpulse.training.word_vectors import WordVectors, vector_file
 
 THREE_CLASS = {"semeval_a": "train", "vader_tweets": "all", "goemotions": "train"}
-TWO_CLASS = {"sentiment140": "train", "sts_gold": "all", "google_play_reviews": "all"}
+ROUGHLY_LABELLED = {
+    "sentiment140": "train",
+    "sts_gold": "all",
+    "google_play_reviews": "all",
+    "newsmtsc": "train",
+}
 MEASURED = [("semeval_a", "dev"), ("semeval_a", "test"), ("airline", "all")]
-# This keeps the bundle under 4 MB.
-SMALL_DNN_MHAT = replace(DNN_MHAT, english=EnglishOptions(most_terms=13_500))
+VECTORS_FROM = "FacebookAI/roberta-base"
+WORD_START = "Ġ"
+# These keep the bundle under 4 MB.
+VECTOR_WIDTH = 64
+SMALL_DNN_MHAT = replace(DNN_MHAT, english=EnglishOptions(stems=True, most_terms=22_000))
+
+FIRST_PASS = TrainingOptions(SMALL_DNN_MHAT, balance=True, epochs=2, batch_size=512, learning_rate=3e-3)
+SECOND_PASS = TrainingOptions(balance=True, epochs=3, batch_size=256)
 
 SOURCE = """\
-`python -m brandpulse.training.bundled_dnn_mhat` trains it from random weights on all the sets below, then on \
-the first three. Each label weighs the same, and SemEval's development set is the validation set.
+`python -m brandpulse.training.bundled_dnn_mhat` trains it on all the sets below, then on the first three. Its \
+word vectors start as the leading components of RoBERTa-base's (Liu et al. 2019, MIT). Each label weighs the \
+same, and SemEval's development set is the validation set.
 
 | Set | Labelled by | Terms |
 | --- | --- | --- |
@@ -36,24 +51,42 @@ the first three. Each label weighs the same, and SemEval's development set is th
 | Part of Sentiment140 | Emoticons; Go, Bhayani and Huang 2009 | No licence stated |
 | STS-Gold | Saif et al. 2013 | No licence stated |
 | Google Play reviews | Stars; collected by GitHub user amitt001 | No licence stated |
+| NewsMTSC, training set | Crowd workers; Hamborg and Donnay 2021 | MIT |
 
 It judges a text as a whole, so two brands in one short post get much the same label."""
 
 
+def pretrained_vectors() -> WordVectors:
+    """Of the words that are one token, from the commonest to the rarest."""
+    from transformers import AutoModel, AutoTokenizer  # slow to import
+
+    tokens = AutoTokenizer.from_pretrained(VECTORS_FROM).get_vocab()
+    table = AutoModel.from_pretrained(VECTORS_FROM).get_input_embeddings().weight.detach().numpy()
+    words = {
+        token[1:]: tokens[token]
+        for token in sorted(tokens, key=tokens.get)
+        if token[0] == WORD_START and token[1:].isascii() and token[1:].isalpha()
+    }
+    components = PCA(VECTOR_WIDTH, random_state=0).fit_transform(normalize(table[list(words.values())]))
+    return dict(zip(words, components, strict=True))
+
+
+def rows_of(data_folder: Path, sets: dict[str, str]) -> Rows:
+    def read(name: str, part: str) -> list[Example]:
+        return whole_text_examples(read_rows(data_folder, f"en/{name}", part))
+
+    measured = (example.passage.text for name, part in MEASURED for example in read(name, part))
+    examples = distinct(example for name, part in sets.items() for example in read(name, part))
+    return Rows("en", without_texts(examples, measured), read("semeval_a", "dev"))
+
+
 def main(data_folder: Path, out: Path) -> None:
-    measured = [row.text for name, part in MEASURED for row in read_rows(data_folder, f"en/{name}", part)]
-
-    def read(sets: dict[str, str]) -> list[Example]:
-        rows = [row for name, part in sets.items() for row in read_rows(data_folder, f"en/{name}", part)]
-        return without_texts(distinct(whole_text_examples(rows)), measured)
-
-    validation = whole_text_examples(read_rows(data_folder, "en/semeval_a", "dev"))
     with tempfile.TemporaryDirectory() as scratch:
-        first = Path(scratch, "first-pass")
-        options = TrainingOptions(SMALL_DNN_MHAT, balance=True, epochs=1, batch_size=256, learning_rate=4e-3)
-        train_bundle(Rows("en", read(THREE_CLASS | TWO_CLASS), validation), SOURCE, first, options)
-        options = TrainingOptions(start=str(first), balance=True, epochs=2, batch_size=128)
-        print(train_bundle(Rows("en", read(THREE_CLASS), validation), SOURCE, out, options))
+        vectors, first = Path(scratch, "vectors.txt"), Path(scratch, "first-pass")
+        vectors.write_bytes(vector_file(pretrained_vectors()))
+        everything = rows_of(data_folder, THREE_CLASS | ROUGHLY_LABELLED)
+        train_bundle(everything, SOURCE, first, replace(FIRST_PASS, vectors=vectors))
+        train_bundle(rows_of(data_folder, THREE_CLASS), SOURCE, out, replace(SECOND_PASS, start=str(first)))
 
 
 if __name__ == "__main__":

@@ -5,6 +5,7 @@ import math
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -17,6 +18,7 @@ from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from brandpulse.inference.preparation.base import Encoded
+from brandpulse.training.adversarial import add_gradients
 from brandpulse.training.batches import Batch, Batcher
 
 CHECKPOINT_SECONDS = 60
@@ -45,6 +47,7 @@ class Schedule:
     focal_gamma: float = 0.0  # 0 is plain cross-entropy
     averaged_epochs: float = 0.0  # above 0, what is judged and kept is a moving average over this span
     bfloat16: bool = False  # used only on hardware that has it
+    adversarial_push: float = 0.0  # above 0, on the output of the model's `embedding`
     seed: int = 0
 
 
@@ -178,14 +181,12 @@ class _Run:
         return self.batcher.shuffled(self.schedule.batch_size, random, skip=self.steps_into_epoch)
 
     def step(self, batch: Batch) -> None:
-        # Dropout depends on the step alone, so a resumed run ends as an unbroken one does.
-        self.generator.manual_seed(hash((self.schedule.seed, self.history.steps)))
-        with _autocast(self.device, self.schedule.bfloat16):
-            logits = self.model(batch.tokens)
-        losses = _row_losses(logits, self.targets[batch.rows], self.schedule.focal_gamma)
-        loss = (losses * self.weights[batch.rows]).mean()
         self.optimiser.zero_grad()
-        torch.autograd.backward(loss)
+        if push := self.schedule.adversarial_push:
+            loss = add_gradients(partial(self._loss, batch), self.model.get_submodule("embedding"), push)
+        else:
+            loss = self._loss(batch)
+            torch.autograd.backward(loss)
         nn.utils.clip_grad_norm_(self.model.parameters(), MAX_GRADIENT_NORM)
         self.optimiser.step()
         self.rates.step()
@@ -222,6 +223,14 @@ class _Run:
         self.history = History(**state["history"])
         self.epoch_loss.copy_(state["epoch_loss"])
         self.best_weights = state["best_weights"]
+
+    def _loss(self, batch: Batch) -> Tensor:
+        # Dropout depends on the step alone, so a resumed run ends as an unbroken one does.
+        self.generator.manual_seed(hash((self.schedule.seed, self.history.steps)))
+        with _autocast(self.device, self.schedule.bfloat16):
+            logits = self.model(batch.tokens)
+        losses = _row_losses(logits, self.targets[batch.rows], self.schedule.focal_gamma)
+        return (losses * self.weights[batch.rows]).mean()
 
     def _parts(self) -> dict[str, Any]:
         return {"model": self.model, "kept": self.kept, "optimiser": self.optimiser, "rates": self.rates}

@@ -30,6 +30,7 @@ MIN_EPOCH_STEPS = 25  # with few rows, batches shrink to keep this many
 MAX_EPOCH_STEPS = 500  # with many, they grow
 MIN_BATCH, MAX_BATCH = 4, 512
 ROWS_SEEN = 600_000  # with many rows, epochs are cut to about this many in all
+MAX_ADVERSARIAL_ROWS = 100_000  # it doubles the work, and many rows are not learnt by heart
 FINE_TUNING_RATE_SHARE = 0.5
 
 
@@ -97,7 +98,8 @@ class PaperModel:
         batch_size = min(self.schedule.batch_size, max(MIN_BATCH, rows // MIN_EPOCH_STEPS))
         batch_size = max(batch_size, min(MAX_BATCH, rows // MAX_EPOCH_STEPS))
         epochs = min(self.schedule.epochs, max(MIN_EPOCHS, ROWS_SEEN // rows))
-        return replace(self.schedule, batch_size=batch_size, epochs=epochs)
+        push = self.schedule.adversarial_push if rows <= MAX_ADVERSARIAL_ROWS else 0
+        return replace(self.schedule, batch_size=batch_size, epochs=epochs, adversarial_push=push)
 
 
 DNN_MHAT = PaperModel(

@@ -38,6 +38,12 @@ def read_vectors(path: Path, wanted: Container[str] | None = None) -> WordVector
     return vectors
 
 
+def vector_file(vectors: WordVectors) -> bytes:
+    """The content of a file that `read_vectors` reads."""
+    lines = (" ".join([word, *map("{:.3f}".format, vector.tolist())]) for word, vector in vectors.items())
+    return "\n".join(lines).encode()
+
+
 def _vector(values: list[str], width: int) -> NDArray[np.float32]:
     vector = np.array(values, np.float32)
     if len(vector) != width or not np.isfinite(vector).all():

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 
 import numpy as np
 
@@ -51,9 +51,10 @@ def text_counts(texts: Iterable[Iterable[str]]) -> Counter[str]:
 
 
 def choose_terms(counts: Counter[str], with_vectors: Iterable[str], most: int) -> list[str]:
-    """The terms that recur, then those that can be understood from a word vector alone."""
+    """The terms that recur and those with a word vector, by turns, so that the commonest of each are kept."""
     recurring = (term for term, count in counts.most_common() if count >= _MIN_TEXTS)
-    return list(dict.fromkeys(chain(RESERVED, recurring, with_vectors)))[:most]
+    by_turns = chain.from_iterable(zip_longest(recurring, with_vectors, fillvalue=RESERVED[UNKNOWN]))
+    return list(dict.fromkeys(chain(RESERVED, by_turns)))[:most]
 
 
 def term_numbers(terms: Sequence[str]) -> dict[str, int]:

@@ -20,6 +20,7 @@ from brandpulse.training.reproduction.experiments import Experiment
 from brandpulse.training.reproduction.runs import run_baseline, run_network
 from brandpulse.training.reproduction.vietnamese_vectors import learn_vectors, untested_passages
 from brandpulse.training.reproduction.workspace import Text, Tokenised, Workspace, baseline_name, write_whole
+from brandpulse.training.word_vectors import vector_file
 
 Job = Callable[[], None]
 
@@ -96,6 +97,5 @@ def _write_texts(data: Path, workspace: Workspace, corpus: Corpus) -> None:
 
 def _write_vectors(data: Path, workspace: Workspace) -> None:
     texts = list(map(vietnamese_words, untested_passages(data)))
-    write_whole(
-        workspace.vietnamese_vectors, learn_vectors(texts, SE_TRANSFORMER.config.embedding_width).encode()
-    )
+    vectors = learn_vectors(texts, SE_TRANSFORMER.config.embedding_width)
+    write_whole(workspace.vietnamese_vectors, vector_file(vectors))

@@ -112,6 +112,5 @@ AIVIVN = Corpus("AIVIVN", _aivivn, "vi")
 VS2017_POLAR = Corpus(
     "vs-2017, two classes", partial(_official, name="vi/vs-2017", choose=_polar), "vi", folds=1
 )
-VS2017 = Corpus("vs-2017, three classes", partial(_official, name="vi/vs-2017"), "vi", folds=1)
 VLSP = Corpus("VLSP 2016", partial(_official, name="vi/vlsp2016"), "vi", "macro_f1", folds=1)
 VSFC = Corpus("UIT-VSFC", partial(_official, name="vi/uit-vsfc", splits=("train", "dev")), "vi", folds=1)

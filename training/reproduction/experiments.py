@@ -57,7 +57,7 @@ EXPERIMENTS = [
     Experiment(ACL_SA, corpora.SENTIMENT140_SKEWED, 87.12, "1,048,576 rows"),
     *(
         Experiment(SE_TRANSFORMER, corpus, paper_data="Not public")
-        for corpus in (corpora.AIVIVN, corpora.VS2017_POLAR, corpora.VS2017, corpora.VLSP, corpora.VSFC)
+        for corpus in (corpora.AIVIVN, corpora.VS2017_POLAR, corpora.VLSP, corpora.VSFC)
     ),
     _stop_words("all of NLTK's stop words removed", stop_words="nltk"),
     _acl_sa_variant("CNN", 91.98, lstm="none"),

@@ -16,6 +16,7 @@ from brandpulse.inference.preparation.vocabulary import Words, text_counts
 from brandpulse.inference.sentiment import Passage
 from brandpulse.training.data_folder import read_rows
 from brandpulse.training.splitting import text_key
+from brandpulse.training.word_vectors import WordVectors
 
 READ = {
     "shopee-30k": "all",
@@ -40,8 +41,7 @@ def untested_passages(folder: Path) -> list[Passage]:
     return [Passage(text) for key, text in by_key.items() if key not in tested]
 
 
-def learn_vectors(texts: Sequence[Words], width: int) -> str:
-    """The text of a vector file."""
+def learn_vectors(texts: Sequence[Words], width: int) -> WordVectors:
     words = [word for word, count in text_counts(texts).most_common() if count >= MIN_TEXTS]
     numbers = {word: number for number, word in enumerate(words)}
     gap = [-1] * WINDOW
@@ -58,8 +58,10 @@ def learn_vectors(texts: Sequence[Words], width: int) -> str:
     directions, strengths, _ = randomized_svd(
         information.tocsr().astype(np.float32), width, n_iter=3, random_state=0
     )
-    vectors = normalize(directions * np.sqrt(strengths))
-    return "".join(
-        f"{word.replace(' ', '_')} {' '.join(f'{value:.3f}' for value in vector.tolist())}\n"
-        for word, vector in zip(words, vectors, strict=True)
+    return dict(
+        zip(
+            (word.replace(" ", "_") for word in words),
+            normalize(directions * np.sqrt(strengths)),
+            strict=True,
+        )
     )
