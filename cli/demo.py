@@ -39,6 +39,7 @@ def demo(
     from brandpulse.dashboards.reports.summary import terminal_report
     from brandpulse.stream.demo.playback import play_live
     from brandpulse.stream.demo.story import ZONE, Story
+    from brandpulse.stream.formats.batches import full_batches
     from brandpulse.stream.replay import replay
 
     story = Story(datetime.now(ZONE).date())
@@ -47,7 +48,8 @@ def demo(
         settings.model = model or settings.model
         store = stack.enter_context(open_store(settings))
         destination = stack.enter_context(open_destination(settings, store))
-        show_progress("Scoring four weeks of posts", replay(story.history, destination), len(story.history))
+        sent = replay(full_batches(story.history), destination)
+        show_progress("Scoring four weeks of posts", sent, len(story.history))
         insights = Insights(store, settings.tracked, ZONE, settings.campaigns, synthetic=True)
         typer.echo("Synthetic demo: every brand, person and post is invented. The labels are the model's.")
         Console().print(terminal_report(Report(insights, Selection())))

@@ -70,15 +70,12 @@ def _present(insights: "Insights", selection: "Selection", files: dict[str, Path
     from rich.console import Console
 
     from brandpulse.dashboards.reports.content import Report
-    from brandpulse.dashboards.reports.csv_file import write_csv
-    from brandpulse.dashboards.reports.html_page import write_html
+    from brandpulse.dashboards.reports.formats import WRITERS
     from brandpulse.dashboards.reports.summary import terminal_report
-    from brandpulse.dashboards.reports.workbook import write_workbook
 
     content = Report(insights, selection)
-    writers = {"html": write_html, "xlsx": write_workbook, "csv": write_csv}
     for kind, path in files.items():
-        writers[kind](content, path)
+        WRITERS[kind](content, path)
         typer.echo(f"Wrote {path}. {content.scope}", err=True)
     if not files:
         Console().print(terminal_report(content))

@@ -94,6 +94,7 @@ def detail() -> builders.Dashboard:
             "Likes, reposts and replies.",
             posts_link(CHOSEN, order="engagement"),
         ),
+        _changes(),
         _outcomes(),
         _interval(),
         _drivers("Behind the complaints", "negative"),
@@ -127,6 +128,23 @@ def _by_brand(panel: timeseries.Panel, field: str) -> timeseries.Panel:
     link = posts_link("${__field.labels.brand:percentencode}", True, **FROM_POINT)
     _series(panel, {"brand": "string", "name": "string", field: "number"})
     return panel.display_name("${__field.labels.name}").data_links([link])
+
+
+def _changes() -> Panel:
+    fields = [
+        number("net_sentiment_change", "Net sentiment", POINTS, posts_link(CHOSEN)),
+        number("polarity_change", "Polarity", POINTS),
+        number("share_of_voice_change", "Share of voice", POINTS),
+        *(
+            number(f"{name}_change", name.capitalize(), "percent")
+            for name in ("mentions", "authors", "reach", "engagement")
+        ),
+        Field("previous_partial", "Period before is incomplete", "boolean"),
+    ]
+    description = (
+        "Against the same length of time before the range. If that is incomplete, counts seem to soar."
+    )
+    return rows("Change from the period before", description, "overview", SELECTION, fields, height=4)
 
 
 def _outcomes() -> timeseries.Panel:

@@ -23,7 +23,8 @@ def dashboards(page_url: str, timezone: str = "browser") -> list[dict[str, Any]]
     """`page_url` is the live page as a reader's browser reaches it."""
     linked = [brands.overview(), brands.detail(), people.influencers(), people.campaigns()]
     boards = [*(board.with_variable(page_variable(page_url)) for board in linked), health.health()]
-    return [json.loads(JSONEncoder().encode(board.timezone(timezone).build())) for board in boards]
+    encoded = (JSONEncoder().encode(board.timezone(timezone).build()) for board in boards)
+    return [json.loads(board, object_hook=_in_plain_view) for board in encoded]
 
 
 def api_data_source(url: str, token: str | None) -> dict[str, Any]:
@@ -53,6 +54,11 @@ def write_provisioning(folder: Path, page_url: str) -> None:
     for name, content in contents.items():
         (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(content, "utf-8")
+
+
+def _in_plain_view(part: dict[str, Any]) -> dict[str, Any]:
+    """The SDK folds every link and annotation away into a menu, and has no way to ask otherwise."""
+    return {key: value for key, value in part.items() if (key, value) != ("placement", "inControlsMenu")}
 
 
 def _yaml(**entries: object) -> str:

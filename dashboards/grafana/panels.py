@@ -52,6 +52,7 @@ def graph(
     )
     if stacked:
         panel.draw_style(options.GraphDrawStyle.BARS).fill_opacity(85).line_width(0)
+        panel.bar_alignment(options.BarAlignment.AFTER)
         panel.stacking(common.StackingConfig().mode(options.StackingMode.NORMAL))
     return panel
 

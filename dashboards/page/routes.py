@@ -1,4 +1,4 @@
-"""Serves the page's files. They hold no data, so they need no token."""
+"""Serves the page's files, which hold no data and so need no token, and its exports."""
 
 import gzip
 from functools import cache
@@ -7,6 +7,8 @@ from pathlib import Path
 
 from fastapi import APIRouter, HTTPException, Request, Response
 from xxhash import xxh3_64_hexdigest
+
+from brandpulse.dashboards.page import export
 
 STATIC = Path(__file__).parent / "static"
 MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
@@ -21,6 +23,7 @@ HEADERS = {
 }
 
 router = APIRouter(include_in_schema=False)
+router.include_router(export.router)
 
 
 @router.get("/")

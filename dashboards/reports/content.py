@@ -5,14 +5,13 @@ from functools import cached_property
 from typing import Any
 
 from brandpulse.dashboards.metrics import shapes
-from brandpulse.dashboards.metrics.insights import Insights
+from brandpulse.dashboards.metrics.insights import MAX_ALERTS, Insights
 from brandpulse.dashboards.metrics.selection import Selection
 from brandpulse.dashboards.metrics.times import DAY, HOUR, INTERVALS, local
 from brandpulse.dashboards.reports.columns import Column, Style
 
 TOP = 5
 MAX_POINTS = 62
-MAX_ALERTS = 1000
 UNKNOWN = "–"
 
 _PATTERNS = {
@@ -33,6 +32,7 @@ class Report:
         self.overview = insights.overview(selection)
         self.names = {row.brand: row.name for row in self.overview}
         self.is_empty = not any(row.mentions for row in self.overview)
+        self._is_synthetic = insights.status().synthetic
 
     @property
     def scope(self) -> str:
@@ -41,7 +41,8 @@ class Report:
             return "No mentions are stored." if self.selection == Selection() else "No mentions match."
         filters = (*self.selection.sources, *self.selection.languages, *self.selection.kinds)
         period = self.period(self.overview[0].start, self.overview[0].end)
-        return f"{period}, {self.insights.zone}" + (f". Only: {', '.join(filters)}" if filters else "")
+        only = f". Only: {', '.join(filters)}" if filters else ""
+        return f"{period}, {self.insights.zone}{only}" + (". Synthetic data" if self._is_synthetic else "")
 
     @property
     def compared(self) -> list[shapes.Overview]:

@@ -1,6 +1,5 @@
 """The whole report as terminal text."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from msgspec.structs import asdict
@@ -11,13 +10,10 @@ from rich.text import Text
 from brandpulse.dashboards.reports import columns
 from brandpulse.dashboards.reports.columns import Column
 from brandpulse.dashboards.reports.content import Report
-from brandpulse.dashboards.reports.terminal import brand_table, plain_table
+from brandpulse.dashboards.reports.terminal import brand_table, plain_table, plain_text
 
 MAX_ALERTS = 10
 TOP_AUTHORS = 2
-
-# A post could otherwise send its own commands to the terminal.
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 def terminal_report(report: Report) -> Group:
@@ -25,7 +21,7 @@ def terminal_report(report: Report) -> Group:
 
 
 def _sections(report: Report) -> Iterator[RenderableType]:
-    yield _text(report.scope, "bold")
+    yield plain_text(report.scope, "bold")
     if report.is_empty:
         return
     yield ""
@@ -38,8 +34,8 @@ def _sections(report: Report) -> Iterator[RenderableType]:
     yield from _section("Influencers", _table(report, columns.INFLUENCERS, top))
     for result in report.campaigns:
         yield ""
-        yield _text(f"Campaign: {result.name}, {report.period(result.start, result.end)}", "bold")
-        yield _text(result.conclusion)
+        yield plain_text(f"Campaign: {result.name}, {report.period(result.start, result.end)}", "bold")
+        yield plain_text(result.conclusion)
     title = "Alerts" if len(report.alerts) <= MAX_ALERTS else f"The latest {MAX_ALERTS} alerts"
     yield from _section(title, _table(report, columns.ALERTS, report.alerts[-MAX_ALERTS:]))
 
@@ -56,7 +52,7 @@ def _table(report: Report, declared: Sequence[Column], rows: Sequence[object]) -
     for column in brief:
         table.add_column(column.title, justify="right" if column.is_number else "left", overflow="fold")
     for row in rows:
-        table.add_row(*map(_text, report.cells(brief, row)))
+        table.add_row(*map(plain_text, report.cells(brief, row)))
     return table
 
 
@@ -70,9 +66,5 @@ def _drivers(report: Report) -> Table:
             terms = (
                 ", ".join(row.term for row in top if row.label == label) for label in ("negative", "positive")
             )
-            table.add_row(_text(name), *map(_text, terms))
+            table.add_row(plain_text(name), *map(plain_text, terms))
     return table
-
-
-def _text(text: str, style: str = "") -> Text:
-    return Text(_CONTROLS.sub(" ", text), style)

@@ -1,5 +1,6 @@
-"""The table that `replay`, `report` and `demo` share. Names are `Text`, so Rich reads no markup in them."""
+"""The table that `replay`, `report` and `demo` share."""
 
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
@@ -8,6 +9,8 @@ from rich.table import Table
 from rich.text import Text
 
 COUNTS = ("mentions", "positive", "neutral", "negative", "unscored")
+
+_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 
 
 class Named(Protocol):
@@ -27,12 +30,17 @@ def brand_table(brands: Sequence[Named], summaries: Mapping[str, Mapping[str, An
     for brand in brands:
         summary = summaries[brand.id]
         counts = (f"{summary[count]:,}" for count in COUNTS)
-        table.add_row(Text(brand.name, "bold"), *counts, _toned(summary["net_sentiment"]))
+        table.add_row(plain_text(brand.name, "bold"), *counts, _toned(summary["net_sentiment"]))
     return table
 
 
 def plain_table() -> Table:
     return Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
+
+
+def plain_text(text: str, style: str = "") -> Text:
+    """Rich reads no markup in it, and a post cannot send commands of its own to the terminal."""
+    return Text(_CONTROLS.sub(" ", text), style)
 
 
 def _toned(points: float | None) -> Text:

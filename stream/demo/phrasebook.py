@@ -5,6 +5,8 @@ import tomllib
 from importlib.resources import files
 from random import Random
 
+from brandpulse.stream.store.rows import wording
+
 _SLOT = re.compile(r"\{([^{}]+)\}")
 _SPARE_SPACE = re.compile(r" +(?=[ .,!?])")
 _ATTEMPTS = 8
@@ -29,7 +31,7 @@ class Phrasebook:
         """A post that has not been written before, if one can be found: a repeat would count as pasted."""
         for _ in range(_ATTEMPTS):
             text = _SPARE_SPACE.sub("", self.fill(f"{{{topic}}}", **given))
-            if text not in self._written:
+            if wording(text) not in self._written:
                 break
-        self._written.add(text)
+        self._written.add(wording(text))
         return text[0].upper() + text[1:]

@@ -7,6 +7,8 @@ from random import Random
 from typing import NamedTuple
 from zoneinfo import ZoneInfo
 
+import numpy as np
+
 from brandpulse.stream.demo import cast
 from brandpulse.stream.demo.cast import NOMVIO, Company, Person
 from brandpulse.stream.demo.phrasebook import Phrasebook
@@ -22,16 +24,16 @@ CAMPAIGN_DAYS = range(17, 24)
 CRISIS_DAY, CRISIS_HOUR, CRISIS_POSTS = 26, 11, 240
 
 _RHYTHM = list(
-    accumulate([4, 2, 1, 1, 1, 2, 4, 7, 9, 9, 11, 15, 17, 14, 10, 9, 10, 13, 17, 19, 17, 14, 10, 7])
+    accumulate([0, 4, 2, 1, 1, 1, 2, 4, 7, 9, 9, 11, 15, 17, 14, 10, 9, 10, 13, 17, 19, 17, 14, 10, 7])
 )
-_MOODS = ("negative", "neutral", "positive")
+_TOPICS = ("negative", "neutral", "positive", "switch")
 _CROWD = 6000
 _REGULARS = 40
 _REGULAR_SHARE = 0.08
 # Only about one in four of these finds a post on their own network to pass on.
 _REPOST_SHARE = 0.3
 _POSTS_BEFORE_REPOSTS = 40
-_SWITCH_SHARE = 0.012
+_SWITCH_PERCENT = 1.2
 # The usual reactions to a post, per follower.
 _APPEAL = 0.01
 
@@ -85,15 +87,18 @@ class Story:
         return posts
 
     def _chatter(self, company: Company) -> Iterator[Draft]:
+        """Each mood is spread evenly over the day's rhythm, so that no chance cluster upstages the crisis."""
         random = self._random
         rivals = [other.brand.name for other in cast.COMPANIES if other is not company]
-        for _ in range(round(company.daily_posts * random.gauss(1, 0.04))):
-            topic = "switch" if random.random() < _SWITCH_SHARE else random.choices(_MOODS, company.moods)[0]
-            if random.random() < _REGULAR_SHARE:
-                yield self._draft(self._regular(company, topic), topic, company, random.choice(rivals))
-            else:
-                draft = self._draft(random.choice(self._crowd), topic, company, random.choice(rivals))
-                yield draft._replace(reposts=random.random() < _REPOST_SHARE)
+        for topic, percent in zip(_TOPICS, (*company.moods, _SWITCH_PERCENT), strict=True):
+            posts = round(company.daily_posts * percent / 100 * random.gauss(1, 0.08))
+            for turn in range(posts):
+                regular = random.random() < _REGULAR_SHARE
+                person = self._regular(company, topic) if regular else random.choice(self._crowd)
+                yield self._draft(person, topic, company, random.choice(rivals))._replace(
+                    hour=_hour_after((turn + random.random()) / posts),
+                    reposts=not regular and random.random() < _REPOST_SHARE,
+                )
 
     def _regular(self, company: Company, topic: str) -> Person:
         """A brand's regulars are in order from its sourest to its fondest, and overlap in what they post."""
@@ -101,9 +106,10 @@ class Story:
         return self._regulars[company][int(_REGULARS * self._random.triangular(0, 1, leaning))]
 
     def _planted(self, day: int) -> Iterator[Draft]:
+        for turn in range(2 + day % 2):
+            topic = "positive" if turn or day % 5 else "neutral"
+            yield self._draft(cast.ADVOCATE, topic)._replace(appeal=0.025)
         for _ in range(1 + day % 2):
-            yield self._draft(cast.ADVOCATE, "positive" if day % 8 else "neutral")._replace(appeal=0.025)
-        if day % 3:
             yield self._draft(cast.DETRACTOR, "negative")
         if day == CAMPAIGN_DAYS.stop:
             yield self._draft(cast.LUCKY, "positive")._replace(appeal=60)
@@ -138,8 +144,7 @@ class Story:
             weakness=f"{{{company.weakness}}}",
             hashtag=HASHTAG,
         )
-        hour = self._random.choices(range(24), cum_weights=_RHYTHM)[0] + self._random.random()
-        return Draft(hour, person, text)
+        return Draft(_hour_after(self._random.random()), person, text)
 
     def _publish(self, draft: Draft, midnight: int, earlier: list[Post]) -> Post:
         person = draft.person
@@ -166,6 +171,11 @@ class Story:
         source = random.choices(list(cast.SOURCES), list(cast.SOURCES.values()))[0]
         handle = self._books[language].fill("{name}{_|.|}{hobby}") + str(random.randrange(10, 1000))
         return Person(handle, source, language, int(typical_followers * random.lognormvariate(0, 1.1)))
+
+
+def _hour_after(share: float) -> float:
+    """When this share of a day's posts has been written."""
+    return float(np.interp(share * _RHYTHM[-1], _RHYTHM, range(25)))
 
 
 def written_at(post: Post) -> int:

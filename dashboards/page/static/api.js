@@ -8,24 +8,29 @@ export class ApiError extends Error {
 export const setToken = (token) => sessionStorage.setItem("token", token);
 export const hasToken = () => Boolean(sessionStorage.getItem("token"));
 
-export function get(route, parameters = {}) {
+const TIMEOUT_MS = 30_000;
+
+export const get = (route, parameters = {}) => json(withQuery(route, parameters));
+export const post = (route, body) => json(route, { method: "POST", body: JSON.stringify(body) }, { "Content-Type": "application/json" });
+/** With no time limit, since a large workbook takes minutes. */
+export const download = (route, parameters) => request(withQuery(route, parameters), "blob");
+
+function withQuery(route, parameters) {
   const given = Object.entries(parameters).filter(([, value]) => value != null && value !== "");
-  return request(`${route}?${new URLSearchParams(given)}`);
+  return `${route}?${new URLSearchParams(given)}`;
 }
 
-export function post(route, body) {
-  return request(route, { method: "POST", body: JSON.stringify(body) }, { "Content-Type": "application/json" });
-}
+const json = (path, options, headers) => request(path, "json", { ...options, signal: AbortSignal.timeout(TIMEOUT_MS) }, headers);
 
-async function request(path, options = {}, headers = {}) {
+async function request(path, as, options = {}, headers = {}) {
   if (hasToken()) headers.Authorization = `Bearer ${sessionStorage.getItem("token")}`;
   let response;
   try {
-    response = await fetch(`api/${path}`, { ...options, headers, signal: AbortSignal.timeout(30_000) });
+    response = await fetch(`api/${path}`, { ...options, headers });
+    if (response.ok) return await response[as]();
   } catch {
     throw new ApiError(0, "The server does not answer");
   }
   const body = await response.json().catch(() => null);
-  if (!response.ok) throw new ApiError(response.status, body?.error ?? `The server answered ${response.status}`);
-  return body;
+  throw new ApiError(response.status, body?.error ?? `The server answered ${response.status}`);
 }

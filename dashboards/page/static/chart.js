@@ -99,16 +99,17 @@ export function chart(label, traces, { start, end, marks = [], signed = false, z
       },
       yaxis: {
         fixedrange: true, automargin: true, rangemode: "tozero", nticks: 6, tickformat: signed ? "+~r" : ",~r",
+        // Keeps the ticks whole when there is little or nothing to show.
+        autorangeoptions: { include: signed ? [-5, 5] : 5 },
         labelalias: { "+0": "0" }, gridcolor: colour("grid"), zerolinecolor: colour("edge"),
       },
       shapes: marks.map((mark) => ({
         type: "rect", layer: "below", yref: "paper", y0: 0, y1: 1, x0: within(mark.start), x1: within(mark.end),
-        fillcolor: faded(mark.color, mark.text ? 0.07 : 0.2), line: { width: 0 },
+        fillcolor: faded(mark.color, mark.text ? 0.07 : 0.13), line: { width: 0 },
       })),
       annotations: marks.map((mark) => ({
         text: mark.text ? plain(mark.text) : "▼", hovertext: mark.hover && plain(mark.hover),
-        x: within(mark.text ? mark.start : (mark.start + mark.end) / 2),
-        xanchor: mark.text ? "left" : "center", yref: "paper", y: 1, yanchor: "bottom", showarrow: false,
+        x: within(mark.start), xanchor: mark.text ? "left" : "center", yref: "paper", y: 1, yanchor: "bottom", showarrow: false,
         font: { color: mark.color },
       })),
     },

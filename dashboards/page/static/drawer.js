@@ -73,6 +73,7 @@ async function correct(route, body, text, undo) {
   } catch (error) {
     outcome = { text: `Not saved: ${error.message}` };
   }
+  dispatchEvent(new Event("corrected"));
   shown.posts = await load({ ...shown.context.query, ...shown.filter, limit: shown.limit });
   if (dialog.open) draw();
 }

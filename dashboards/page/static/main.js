@@ -2,6 +2,7 @@ import { ApiError, get, setToken } from "./api.js";
 import { loadContext } from "./context.js";
 import { h, render } from "./dom.js";
 import { showPosts } from "./drawer.js";
+import { saveExport } from "./export.js";
 import { MINUTE, wallClock } from "./format.js";
 import { filters, notice, signIn, sourceNotices, topBar } from "./shell.js";
 import { href, navigate, postsHref, state } from "./state.js";
@@ -14,7 +15,7 @@ import * as overview from "./views/overview.js";
 const VIEWS = { overview, alerts, creators, campaigns };
 const POLL_MS = 2000;
 
-const [top, notices, main] = ["top", "notices", "view"].map((id) => document.getElementById(id));
+const [top, notices, progress, main] = ["top", "notices", "progress", "view"].map((id) => document.getElementById(id));
 let context;
 let drawn;
 let newest = { time: undefined, seenAt: -Infinity };
@@ -56,7 +57,7 @@ async function update(isWanted) {
   }
   if (!isWanted()) return;
   render(top, topBar(VIEWS, VIEWS[id], context, status.now - newest.seenAt < MINUTE));
-  render(notices, sourceNotices(context));
+  render(notices, sourceNotices(context, VIEWS[id]));
   await showPosts(context);
 }
 
@@ -78,6 +79,16 @@ function redraw() {
   refresh();
 }
 
+async function exportAs(format) {
+  render(progress, "Preparing the file…");
+  try {
+    await saveExport(format, context.query);
+    render(progress);
+  } catch (error) {
+    render(progress, `Not exported: ${error.message}.`);
+  }
+}
+
 function rangeChange(range) {
   if (range !== "custom") return { range, from: null, to: null };
   return { range: null, from: wallClock(context.start).slice(0, 16), to: wallClock(context.end).slice(0, 16) };
@@ -90,9 +101,13 @@ addEventListener("change", ({ target }) => {
 
 addEventListener("click", (event) => {
   const link = event.target.closest("a[href^='?']");
+  const format = event.target.closest("[data-export]")?.dataset.export;
+  if (!event.target.closest("summary")) document.querySelector("details[open]")?.removeAttribute("open");
   if (link && !(event.ctrlKey || event.metaKey || event.shiftKey)) {
     event.preventDefault();
     navigate(link.href);
+  } else if (format) {
+    exportAs(format);
   } else if (event.target.dataset.action === "theme") {
     const isDark = (localStorage.theme ?? (systemDark.matches ? "dark" : "light")) === "dark";
     document.documentElement.style.colorScheme = localStorage.theme = isDark ? "light" : "dark";
@@ -111,6 +126,7 @@ addEventListener("submit", (event) => {
 const systemDark = matchMedia("(prefers-color-scheme: dark)");
 systemDark.addEventListener("change", redraw);
 addEventListener("popstate", refresh);
+addEventListener("corrected", refresh);
 document.addEventListener("visibilitychange", () => document.hidden || refresh());
 document.documentElement.style.colorScheme = localStorage.theme ?? "";
 refresh();

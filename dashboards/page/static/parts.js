@@ -44,8 +44,12 @@ export function sentimentBar(row) {
     LABELS.map((label) => row[label] > 0 && h("i", { class: label, style: `flex: ${row[label]}` })));
 }
 
-/** A column is `{title, cell, help, text, minor}`. Text is set left, and a minor column is left out on a phone. */
-export function table(columns, rows, isCurrent = () => false) {
+/**
+ * A column is `{title, cell, help, text, minor, needs}`. Text is set left. A minor column is left out on a phone,
+ * and any column is left out when no row knows the field that it needs.
+ */
+export function table(declared, rows, isCurrent = () => false) {
+  const columns = declared.filter(({ needs }) => !needs || rows.some((row) => row[needs] != null));
   const cell = (tag, column, attributes, content) =>
     h(`${tag}${column.text ? ".text" : ""}${column.minor ? ".minor" : ""}`, attributes, content);
   return h(".scroll", null, h("table", null,
@@ -56,7 +60,9 @@ export function table(columns, rows, isCurrent = () => false) {
 
 /** `options` are `[value, name]`. Choosing one sets the URL's parameter `name`. */
 export function picker(label, name, options, chosen) {
-  return h("select", { name, "aria-label": label, "data-navigates": true }, choices(options, chosen));
+  // A link from Grafana can choose several values at once.
+  const unlisted = chosen && !options.some(([value]) => value === chosen) ? [[chosen, chosen.replaceAll(",", ", ")]] : [];
+  return h("select", { name, "aria-label": label, "data-navigates": true }, choices([...options, ...unlisted], chosen));
 }
 
 export function choices(options, chosen) {
@@ -65,9 +71,11 @@ export function choices(options, chosen) {
 
 export const labelOptions = () => LABELS.map((label) => [label, capital(label)]);
 
-export function alertMarks(alerts, brand) {
-  const color = colour("negative");
-  return alerts.filter((alert) => alert.brand === brand).map(({ start, end, title }) => ({ start, end, hover: title, color }));
+/** The surges of one brand, if it is named, and wherever a source missed posts. */
+export function alertMarks(alerts, brand = null) {
+  const [surge, missing] = ["negative", "warning-ink"].map(colour);
+  return alerts.filter((alert) => alert.brand === brand || alert.brand == null)
+    .map((alert) => ({ start: alert.start, end: alert.end, hover: alert.title, color: alert.brand ? surge : missing }));
 }
 
 export function guide(title, text, ...steps) {

@@ -25,6 +25,12 @@ export function intervalFor({ start, end }, buckets) {
   return INTERVALS.find(({ length }) => end - start <= length * buckets) ?? INTERVALS.at(-1);
 }
 
+/** The first and last buckets are cut to the range, as their counts are, so that a click opens just their posts. */
+export async function loadSeries({ query, start, end }, brand, interval) {
+  const points = await get("series", { ...query, brand, interval: interval.id });
+  return points.map((point) => ({ ...point, time: Math.max(point.time, start), end: Math.min(point.end, end) }));
+}
+
 /** `{id, from, to}`. "Latest" ends now while a source is being watched, and otherwise with the data. */
 export async function resolveRange({ range, from, to }, status, watching) {
   if (from || to) return { id: "custom", from, to };
@@ -32,7 +38,8 @@ export async function resolveRange({ range, from, to }, status, watching) {
   const latest = endAfter(watching ? status.now : status.last);
   if (Object.hasOwn(RANGES, range)) return { id: range, from: latest - RANGES[range].length, to: latest };
 
-  const [first, last] = await Promise.all([edge("oldest", status), watching ? status.now : edge("newest", status)]);
+  const isCurrent = watching && status.now - status.last < RANGES[OPENING].length;
+  const [first, last] = await Promise.all([edge("oldest", status), isCurrent ? status.now : edge("newest", status)]);
   const end = endAfter(last);
   const start = Math.max(first, end - RANGES[OPENING].length);
   if (start === status.first && end === latest) return { id: "all", from: Math.min(start, end - HOUR), to: end };

@@ -2,6 +2,7 @@
 
 import { hasToken } from "./api.js";
 import { h } from "./dom.js";
+import { exportMenu } from "./export.js";
 import { capital, day, languageName, moment, period, sourceName, wallClock } from "./format.js";
 import { picker } from "./parts.js";
 import { RANGES } from "./range.js";
@@ -12,7 +13,7 @@ const KINDS = [["", "All posts"], ["original", "Originals only"], ["repost", "Re
 export function topBar(views, current, context, arriving) {
   const open = context?.alerts.filter((alert) => alert.ongoing).length;
   return h(".bar", null,
-    h("a.logo", { href: "?" }, h("img", { src: "static/icon.svg", alt: "", width: 26, height: 26 }), "brandpulse"),
+    h("a.logo", { href: "?", "aria-label": "brandpulse" }, h("img", { src: "static/icon.svg", alt: "", width: 26, height: 26 }), h("span", null, "brandpulse")),
     context && h("nav", { "aria-label": "Views" }, Object.entries(views).map(([id, view]) =>
       h("a", { href: href({ view: id }), "aria-current": view === current && "page" },
         view.title, id === "alerts" && open > 0 && h("span.badge", { "aria-label": `${open} open` }, String(open))))),
@@ -29,12 +30,25 @@ function freshness({ status, sources }, arriving) {
   return latest && h("span.pill.neutral", { title: latest }, `Data to ${day(status.last)}`);
 }
 
-export function sourceNotices({ sources }) {
+export function sourceNotices({ sources, alerts }, view) {
+  return [silences(sources), !view.ignoresFilters && gaps(alerts)];
+}
+
+function gaps(alerts) {
+  return [...Map.groupBy(alerts.filter((alert) => alert.kind === "gap"), (gap) => gap.source)].map(([source, missed]) => {
+    const latest = period(missed.at(-1).start, missed.at(-1).end);
+    return notice("neutral",
+      h("strong", null, `${sourceName(source)} has ${missed.length === 1 ? "a gap" : `${missed.length} gaps`} in this range. `),
+      `Posts were missed${missed.length === 1 ? ":" : ", most recently"} ${latest}. The counts there are too low.`);
+  });
+}
+
+function silences(sources) {
   return sources.filter((source) => source.state !== "live").map((source) => {
     const since = source.last_heard == null ? "Nothing has come from it" : `Nothing has come from it since ${moment(source.last_heard)}`;
     const consequence = source.state === "stale" ? ", so a quiet chart does not mean that all is calm" : "";
     return notice(source.state === "stale" ? "warning" : "neutral",
-      h("strong", null, `${sourceName(source.source)} is ${source.state}. `), `${since}${consequence}. `, capital(source.detail));
+      h("strong", null, `${sourceName(source.source)} is ${source.state}. `), `${since}${consequence}. `, source.detail && `${capital(source.detail)}.`);
   });
 }
 
@@ -53,11 +67,12 @@ export function filters(context) {
     picker("Kind of post", "kind", KINDS, state.kind),
     rangeId === "custom"
       ? h("form.range", { "data-action": "range", "data-key": `${state.from} ${state.to}` }, moments, h("button", null, "Apply"))
-      : h("span.meta.period", null, `${period(start, end)} · ${context.status.timezone.replaceAll("_", " ")}`));
+      : h("span.meta.period", null, `${period(start, end)} · ${context.status.timezone.replaceAll("_", " ")}`),
+    exportMenu());
 }
 
 function valuePicker(name, shares, chosen, nameOf) {
-  const values = [...new Set([...shares.map((share) => share.value), ...(chosen ? [chosen] : [])])].sort();
+  const values = [...new Set([...shares.map((share) => share.value), ...(chosen && !chosen.includes(",") ? [chosen] : [])])].sort();
   return picker(capital(name), name, [["", `All ${name}s`], ...values.map((value) => [value, nameOf(value)])], chosen);
 }
 

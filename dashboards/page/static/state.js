@@ -3,7 +3,8 @@
 
 const POSTS = "posts.";
 
-export const state = () => Object.fromEntries(new URLSearchParams(location.search));
+// Grafana's links give "All" as a lone comma.
+export const state = () => Object.fromEntries([...new URLSearchParams(location.search)].filter(([, value]) => value !== ","));
 
 export function postsState() {
   const entries = Object.entries(state()).filter(([name]) => name.startsWith(POSTS));

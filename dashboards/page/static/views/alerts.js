@@ -4,12 +4,12 @@ import { h } from "../dom.js";
 import { capital, count, moment, percent, period, plural, sourceName } from "../format.js";
 import { alertMarks, answer, card, LABELS, legend, note, postsLink } from "../parts.js";
 import { feed } from "../post.js";
-import { intervalFor } from "../range.js";
+import { intervalFor, loadSeries } from "../range.js";
 import { postsHref } from "../state.js";
 
 export const title = "Alerts";
 
-const KINDS = { negativity: "Negativity", volume: "Volume", stale: "Stale source" };
+const KINDS = { negativity: "Negativity", volume: "Volume", stale: "Stale source", gap: "Gap" };
 
 export async function draw(context) {
   const { query, brand, own } = context;
@@ -17,7 +17,7 @@ export async function draw(context) {
   const interval = intervalFor(context, 120);
   const [loudest, series, complaints, praise] = await Promise.all([
     get("posts", { ...query, ...worst, limit: 6 }),
-    get("series", { ...query, brand: brand.id, interval: interval.id }),
+    loadSeries(context, brand.id, interval),
     ...["negative", "positive"].map((label) => get("drivers", { ...query, brand: brand.id, label, limit: 5 })),
   ]);
   const outcomes = [...LABELS.toReversed(), ...(own.unscored ? ["unscored"] : [])];
@@ -43,9 +43,9 @@ function headline({ brand, sources }, alerts) {
   const open = own.find((alert) => alert.ongoing);
   if (open) return `Yes. ${brand.name} has had a surge in ${open.kind} since ${moment(open.start)}${about(open)}.`;
   const stale = sources.filter((source) => source.state === "stale").map((source) => sourceName(source.source));
-  if (stale.length) return `There is no telling: nothing is coming from ${stale.join(" or ")}.`;
-  if (!own.length) return `No surge for ${brand.name} in this range.`;
-  return `No open alert for ${brand.name}. The last surge began on ${moment(own[0].start)}${about(own[0])}.`;
+  const last = own.length ? ` The last surge began on ${moment(own[0].start)}${about(own[0])}.` : "";
+  if (stale.length) return `There is no telling: nothing is coming from ${stale.join(" or ")}.${last}`;
+  return last ? `No open alert for ${brand.name}.${last}` : `No surge for ${brand.name} in this range.`;
 }
 
 const items = (list) => list.split(",").map((item) => item.trim()).filter(Boolean);

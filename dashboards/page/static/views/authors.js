@@ -21,8 +21,8 @@ export const COLUMNS = {
   posts: { title: "Posts", cell: (row) => count(row.posts) },
   net: { title: "Net", help: "Net sentiment of their posts", cell: (row) => toned(row.net_sentiment, signed) },
   mix: { title: "Mix", text: true, minor: true, help: "Positive, neutral and negative", cell: sentimentBar },
-  reach: { title: "Reach", help: "Followers", cell: (row) => short(row.reach) },
-  engagement: { title: "Engagement", minor: true, help: "Likes, reposts and replies", cell: (row) => short(row.engagement) },
-  amplification: { title: "Amplification", minor: true, help: "Likes, reposts and replies per post", cell: (row) => short(row.amplification) },
-  passion: { title: "Passion", minor: true, help: "Rises with posting positively, often and on many days", cell: (row) => decimal(row.passion) },
+  reach: { title: "Reach", needs: "reach", help: "Followers", cell: (row) => short(row.reach) },
+  engagement: { title: "Engagement", needs: "engagement", minor: true, help: "Likes, reposts and replies", cell: (row) => short(row.engagement) },
+  amplification: { title: "Amplification", needs: "amplification", minor: true, help: "Likes, reposts and replies per post", cell: (row) => short(row.amplification) },
+  passion: { title: "Passion", minor: true, help: "Rises with taking the same side often and on many days", cell: (row) => decimal(row.passion) },
 };

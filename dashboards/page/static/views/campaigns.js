@@ -2,7 +2,7 @@ import { get } from "../api.js";
 import { chart, colour, line } from "../chart.js";
 import { h } from "../dom.js";
 import { capital, count, decimal, period, plural, points, short, signed, signedPercent } from "../format.js";
-import { answer, card, figure, guide, legend, note, picker, table } from "../parts.js";
+import { alertMarks, answer, card, figure, guide, legend, note, picker, table } from "../parts.js";
 import { authorColumn, COLUMNS } from "./authors.js";
 
 export const title = "Campaigns";
@@ -17,6 +17,7 @@ export async function draw(context) {
   const result = campaigns.find((each) => each.campaign === context.state.campaign)
     ?? campaigns.find((each) => each.state !== "planned") ?? campaigns[0];
   const [days, creators] = await Promise.all(["campaign-days", "creators"].map((route) => get(route, { campaign: result.campaign })));
+  const alerts = days.length ? await get("alerts", { brand: result.brand, from: days[0].time, to: days.at(-1).end }) : [];
   const during = { brand: result.brand, from: result.start, to: result.end };
   const { posts, net, mix, reach, engagement, amplification } = COLUMNS;
   const tagged = { title: "Tagged", minor: true, help: "Posts with one of the campaign's hashtags", cell: (row) => count(row.tagged_posts) };
@@ -26,7 +27,7 @@ export async function draw(context) {
       h("span.meta.period", null, `${context.nameOf(result.brand)} · ${period(result.start, result.end)} · ${capital(result.state)}`)),
     answer("Did the campaign work?", headline(result), result.conclusion),
     h(".figures", null, figures(result, during)),
-    days.length > 0 && charts(result, days, context),
+    days.length > 0 && charts(result, days, alerts, context),
     card({ title: "Creators", hint: "during the campaign", area: "scorecard" }, creators.length
       ? table([authorColumn(during), posts, tagged, net, mix, reach, engagement, amplification], creators)
       : note("This campaign names no creators.")),
@@ -68,12 +69,12 @@ function figures(result, during) {
   ];
 }
 
-function charts(result, days, { nameOf, colourOf }) {
+function charts(result, days, alerts, { nameOf, colourOf }) {
   const name = nameOf(result.brand);
   const color = colour(colourOf(result.brand));
   const frame = {
     start: days[0].time, end: days.at(-1).end, zoom: false,
-    marks: [{ start: result.start, end: result.end, text: "Campaign", color: colour("accent") }],
+    marks: [{ start: result.start, end: result.end, text: "Campaign", color: colour("accent") }, ...alertMarks(alerts)],
   };
   const own = { name, color, bold: true, posts: { brand: result.brand } };
   const rivals = (field, describe) => (result.rivals ? [line(days, {

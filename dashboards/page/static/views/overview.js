@@ -4,14 +4,14 @@ import { h } from "../dom.js";
 import { count, percent, plural, points, short, signed, signedPercent } from "../format.js";
 import { alertMarks, answer, card, change, dot, figure, legend, postsLink, sentimentBar, table, toned } from "../parts.js";
 import { feed } from "../post.js";
-import { intervalFor } from "../range.js";
+import { intervalFor, loadSeries } from "../range.js";
 import { href } from "../state.js";
 
 export const title = "Overview";
 
 const MAX_LINES = 6;
 // With fewer posts behind a point, the line shows mostly chance.
-const POSTS_PER_POINT = 80;
+const POSTS_PER_POINT = 150;
 
 export async function draw(context) {
   const { query, overview, own, brand } = context;
@@ -20,11 +20,12 @@ export async function draw(context) {
   const typical = charted.reduce((sum, row) => sum + row.mentions, 0) / charted.length;
   const intervals = [intervalFor(context, Math.min(60, Math.max(16, typical / POSTS_PER_POINT))), intervalFor(context, 64)];
   const ids = charted.map((row) => row.brand).join();
-  const [campaigns, posts, mood, volume] = await Promise.all([
+  const [campaigns, posts, everyMood, volume] = await Promise.all([
     get("campaigns", { from: query.from, to: query.to, brand: brand.id }),
     get("posts", { ...query, brand: brand.id, limit: 8 }),
-    ...intervals.map(({ id }) => get("series", { ...query, brand: ids, interval: id })),
+    ...intervals.map((interval) => loadSeries(context, ids, interval)),
   ]);
+  const mood = withoutThinPoints(everyMood);
   const marks = [
     ...campaigns.map(({ start, end, name }) => ({ start, end, text: name, color: colour("accent") })),
     ...alertMarks(context.alerts, brand.id),
@@ -48,10 +49,16 @@ export async function draw(context) {
     card({ title: "Mentions", hint: `per ${intervals[1].name}`, area: "volume" },
       chart("Mentions of each brand over time",
         series(volume, bars, () => ({ value: (point) => point.mentions, describe: (point) => plural(point.mentions, "mention") })),
-        context)),
+        { ...context, marks: alertMarks(context.alerts) })),
     card({ title: "Ranking", hint: "by net sentiment", area: "ranking" }, ranking(context)),
     card({ title: "Latest posts", aside: postsLink({ brand: brand.id }, "See all"), area: "latest" }, feed(posts)),
   ];
+}
+
+/** Among busy points, one with a handful of posts would swing from edge to edge and hide the rest. */
+function withoutThinPoints(rows) {
+  const fewest = Math.min(10, Math.max(...rows.map((row) => row.mentions)) / 20);
+  return rows.map((row) => (row.mentions < fewest ? { ...row, net_sentiment: null } : row));
 }
 
 function headline(own, rivals) {
@@ -72,7 +79,7 @@ function figures(own) {
   // Against a period that the data covers only in part, every count would seem to have soared.
   const moved = (field, format) => !own.previous_partial && change(own[`${field}_change`], format);
   const before = (field, format) =>
-    (own.previous_partial || own[`previous_${field}`] == null ? "no earlier period" : `${format(own[`previous_${field}`])} before`);
+    (own.previous_partial || own[`previous_${field}`] == null ? "no full period before" : `${format(own[`previous_${field}`])} before`);
   const total = (title, field, help, order) => figure({
     title, help, value: short(own[field]), change: moved(field, signedPercent), posts: { ...posts, order },
     detail: own[field] == null ? "not in the data" : before(field, short),
@@ -80,7 +87,7 @@ function figures(own) {
   return [
     figure({
       title: "Net sentiment", posts, value: signed(own.net_sentiment), change: moved("net_sentiment", points),
-      detail: `95%: ${signed(own.net_sentiment_low)} to ${signed(own.net_sentiment_high)}`,
+      detail: own.net_sentiment == null ? "no scored posts" : `95%: ${signed(own.net_sentiment_low)} to ${signed(own.net_sentiment_high)}`,
       help: "Positive less negative, per 100 scored mentions",
     }),
     total("Mentions", "mentions", `${count(own.originals)} originals, ${count(own.reposts)} reposts, ${count(own.copies)} pasted copies`),
