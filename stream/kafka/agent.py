@@ -5,8 +5,8 @@ extended to deliver records in bulk, from the place that `Reader` chooses.
 """
 
 import asyncio
-import time
 from collections.abc import AsyncIterable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import Any, cast
 
@@ -22,9 +22,6 @@ from brandpulse.stream.kafka.counter import Counter
 from brandpulse.stream.kafka.metrics import Metrics
 from brandpulse.stream.kafka.reader import Reader, Stretch
 from brandpulse.stream.kafka.setting import KafkaSetting
-
-# A trickle of posts is gathered for this long, because a batch has a fixed cost.
-GATHER_SECONDS = 0.025
 
 
 class _Boot(faust.App.BootStrategy):  # type: ignore[name-defined,misc]
@@ -61,9 +58,13 @@ class Application(faust.App):
 
     async def _count(self, fetches: faust.StreamT[Any]) -> None:
         events: AsyncIterable[faust.EventT[Any]] = fetches.noack().events()
+        # Always the same thread, because the allocator keeps a batch's worth of memory for each.
+        counting = ThreadPoolExecutor(1, "count")
         async for event in events:
             try:
-                await asyncio.to_thread(self.counter.count, cast(list[Stretch], event.value))
+                await self.loop.run_in_executor(
+                    counting, self.counter.count, cast(list[Stretch], event.value)
+                )
             except Exception as error:
                 # Faust would restart an agent that raises, and carry on.
                 self._crash(error)
@@ -134,10 +135,8 @@ class _BulkConsumer(driver.Consumer):
                 continue
             cursors = await asyncio.to_thread(self.app.counter.cursors)
             if stretches := await self._thread.call_thread(self._thread.reader.read, cursors):
-                next_read = time.monotonic() + GATHER_SECONDS
                 # In a rebalance Faust drops the events that it has not delivered.
                 await self.wait_first(self._deliver(stretches), self.suspend_flow.wait())
-                await asyncio.sleep(next_read - time.monotonic())
 
     async def _deliver(self, stretches: list[Stretch]) -> None:
         message = self._to_message(stretches[0].partition, stretches[0].records[0])

@@ -94,14 +94,3 @@ class Metrics:
         for partition, lag in lags.items():
             self._lag.labels(*partition).set(lag)
         self._lagging = set(lags)
-
-
-def _series_names() -> frozenset[str]:
-    suffixes = {"counter": ["_total"], "histogram": ["_bucket", "_count", "_sum"]}
-    families = Metrics().registry.collect()
-    return frozenset(
-        family.name + suffix for family in families for suffix in suffixes.get(family.type, [""])
-    )
-
-
-NAMES = _series_names()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from collections import deque
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +19,8 @@ from brandpulse.stream.kafka.setting import KafkaSetting
 
 # A worker holds one fetch and the next, so this bounds its memory.
 FETCH_BYTES = 2**20
+# A trickle of posts is gathered for this long, because a batch has a fixed cost.
+GATHER_SECONDS = 0.025
 IDLE_SECONDS = 0.5
 SURVEY_SECONDS = 1.0
 _POSITION_SECONDS = 0.01
@@ -60,6 +63,7 @@ class Reader:
         self._assignment: frozenset[TopicPartition] = frozenset()
         self._places: dict[TopicPartition, _Place] = {}
         self._caught_up = True
+        self._next_read = 0.0
         session_ms = int(1000 * setting.options.session_timeout)
         self.consumer = AIOKafkaConsumer(
             group_id=setting.group,
@@ -79,6 +83,7 @@ class Reader:
 
     async def read(self, cursors: Mapping[str, int]) -> list[Stretch]:
         """`cursors` are the store's, taken after the previous stretches were applied or given up."""
+        await asyncio.sleep(self._next_read - time.monotonic())
         try:
             await self._follow(cursors)
             fetched = await self.consumer.getmany(timeout_ms=1000 * IDLE_SECONDS)
@@ -91,6 +96,8 @@ class Reader:
             return []
         if not fetched and self._caught_up:
             self._metrics.progress.beat()
+        if all(self.consumer.highwater(p) <= records[-1].offset + 1 for p, records in fetched.items()):
+            self._next_read = time.monotonic() + GATHER_SECONDS
         stretches = (self._stretch(partition, records) for partition, records in fetched.items())
         return [stretch for stretch in stretches if stretch.records]
 

@@ -25,14 +25,15 @@ print(f"Logs and data are in {folder}, and stay there if the run fails.", file=s
 
 start = time.monotonic()
 trial = run_trial(folder, arguments.seed, arguments.posts, arguments.faults)
+seconds = time.monotonic() - start
 print(
-    f"Seed {arguments.seed}: {arguments.posts:,} posts and {trial.faults.total()} faults in {time.monotonic() - start:.0f} s"
+    f"Seed {arguments.seed}: {arguments.posts:,} posts and {trial.faults.total()} faults in {seconds:.0f} s"
 )
 print(", ".join(f"{name} {count}" for name, count in sorted(trial.faults.items())))
 print(f"Disturbed:   {trial.disturbed.ledger}\nUndisturbed: {trial.undisturbed.ledger}")
-print(
-    f"Slowest catch-up after a fault: {trial.slowest_recovery:.1f} s. Slowest SIGTERM: {trial.slowest_stop:.1f} s"
-)
+print(f"Partitions read again after Redis lost writes: {trial.rewinds}")
+print(f"Slowest catch-up after a fault: {trial.slowest_recovery:.1f} s")
+print(f"Slowest SIGTERM: {trial.slowest_stop:.1f} s")
 if differing := [
     part for part in Outcome._fields if getattr(trial.disturbed, part) != getattr(trial.undisturbed, part)
 ]:

@@ -11,8 +11,9 @@ from pathlib import Path
 from brandpulse.inference.triton.repository import write_repository
 from brandpulse.stream.errors import UnavailableError
 from brandpulse.stream.store import connection
+from brandpulse.stream.store.persistence import server_info
 from brandpulse.stream.store.store import Store
-from tests.faults.feed import BRANDS
+from tests.faults.feed import BRAND_OPTIONS
 from tests.faults.relay import Relay
 from tests.stack.servers import Kafka, Process, Redis, Triton
 from tests.stack.workers import Worker, eventually
@@ -61,6 +62,7 @@ class Deployment:
         self._restart(self.broker)
 
     def kill_redis(self) -> None:
+        self._await_redis()
         self._restart(self.redis)
         self._await_redis()
 
@@ -83,8 +85,9 @@ class Deployment:
         self.relay.lose_next_reply()
 
     def lose_redis_writes(self) -> None:
-        """As after a power cut: the end of the append-only file is gone, and the group's offsets are ahead."""
+        """As after a power cut: the end of its log is gone, and the group's offsets are ahead."""
         time.sleep(1.5)
+        self._await_redis()
         self.redis.kill()
         log = max(self.redis.log.parent.rglob("*.incr.aof"), key=lambda file: int(file.name.split(".")[-3]))
         os.truncate(log, max(0, log.stat().st_size - self._chance.randint(1, MOST_LOST_BYTES)))
@@ -97,8 +100,7 @@ class Deployment:
     def _new_worker(self) -> Worker:
         triton = f"{self.triton.address}?timeout={TRITON_TIMEOUT_SECONDS}"
         settings = {"kafka": self.kafka, "redis": self.relay.url, "triton": triton}
-        brands = [f"--brand={brand.name}" for brand in BRANDS]
-        return self._running.enter_context(Worker(self._folder / "workers", settings, *brands))
+        return self._running.enter_context(Worker(self._folder / "workers", settings, *BRAND_OPTIONS))
 
     def _take_worker(self) -> Worker:
         return self.workers.pop(self._chance.randrange(len(self.workers)))
@@ -116,10 +118,11 @@ class Deployment:
     def _await_redis(self) -> None:
         def loaded() -> bool:
             with suppress(UnavailableError):
-                return self.store.connection.call("DBSIZE") is not None
+                self.store.connection.call("DBSIZE")
+                return server_info(self.store.connection)["aof_rewrite_in_progress"] == "0"
             return False
 
-        eventually(loaded, "Redis to load its data")
+        eventually(loaded, "Redis to load its data and rewrite its log")
 
 
 FAULTS: tuple[Callable[[Deployment], None], ...] = (

@@ -3,13 +3,16 @@
 import json
 import random
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from brandpulse.stream.brands import Brand
+from brandpulse.stream.formats.records import encode_items
 from brandpulse.stream.post import Deletion, Item, Notice, Post
 from tests.support import MARCH_2026
 
 BRANDS = [Brand.from_name(name) for name in ("Acme", "Globex", "Initech")]
+BRAND_OPTIONS = [f"--brand={brand.name}" for brand in BRANDS]
 CHUNK = 250
 OUTSIDE_SHARE = 0.1
 BAD_RECORDS = (
@@ -56,6 +59,14 @@ def chunks(seed: int, posts: int) -> Iterator[Chunk]:
             else:
                 chunk.items.extend([post, *_sequels(post, chance)])
         yield chunk
+
+
+def write_recording(path: Path, posts: int) -> Path:
+    with path.open("wb") as file:
+        for items, values in chunks(0, posts):
+            file.write(encode_items(items))
+            file.writelines(value + b"\n" for value in values if value)
+    return path
 
 
 def _post(number: int, chance: random.Random) -> Post:

@@ -6,11 +6,12 @@ import random
 import subprocess
 import time
 from collections import Counter
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from contextlib import ExitStack, closing, suppress
 from itertools import islice
 from math import ceil
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -49,6 +50,8 @@ class Trial(NamedTuple):
     disturbed: Outcome
     undisturbed: Outcome
     faults: Counter[str]
+    # How often a worker found a partition's writes lost.
+    rewinds: int
     # From the end of a fault until the workers had caught up.
     slowest_recovery: float
     slowest_stop: float
@@ -89,6 +92,8 @@ def run_trial(folder: Path, seed: int, posts: int, faults: int) -> Trial:
     feed, portion = chunks(seed, posts), posts / CHUNK / faults
     slowest_recovery = 0.0
     with ExitStack() as running:
+        apart = running.enter_context(ProcessPoolExecutor(1, get_context("spawn")))
+        undisturbed = apart.submit(_run_undisturbed, folder / "undisturbed", seed, posts)
         deployment = Deployment(folder, chance, running)
         feeder = _Feeder(deployment, running)
         background = ThreadPoolExecutor(1)
@@ -115,10 +120,9 @@ def run_trial(folder: Path, seed: int, posts: int, faults: int) -> Trial:
             eventually(worker.ready, "every worker to be ready")
             deployment.stop(worker)
         disturbed = _outcome(deployment.store, deployment.redis, feeder.ledger())
-    log.info("Running undisturbed")
-    undisturbed = _run_undisturbed(folder / "undisturbed", chunks(seed, posts))
+    rewinds = sum(file.read_text().count("Redis has lost writes") for file in folder.glob("workers/*.log"))
     names = Counter(fault.__name__ for fault in schedule)
-    return Trial(disturbed, undisturbed, names, slowest_recovery, deployment.slowest_stop)
+    return Trial(disturbed, undisturbed.result(), names, rewinds, slowest_recovery, deployment.slowest_stop)
 
 
 def _schedule(chance: random.Random, count: int) -> list[Callable[[Deployment], None]]:
@@ -127,12 +131,12 @@ def _schedule(chance: random.Random, count: int) -> list[Callable[[Deployment], 
     return [fault for _ in range(rounds) for fault in chance.sample(FAULTS, len(FAULTS))][:count]
 
 
-def _run_undisturbed(folder: Path, feed: Iterable[Chunk]) -> Outcome:
+def _run_undisturbed(folder: Path, seed: int, posts: int) -> Outcome:
     """With no Kafka and no Triton, so that it also shows that both ways of running agree."""
     with Redis(folder) as redis, closing(Connection(redis.url)) as connection:
         store = Store(connection)
         pipeline = Pipeline(BRANDS, load_scorer("fast"), store)
-        for number, (items, values) in enumerate(feed):
+        for number, (items, values) in enumerate(chunks(seed, posts)):
             outside = [item for value in values for item in decode_record(value, str(number))]
             pipeline.process(items + outside, Receipt("undisturbed"))
         return _outcome(store, redis, store.ledger("undisturbed"))

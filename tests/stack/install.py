@@ -1,9 +1,11 @@
 """Fetches Apache Kafka and Triton into the virtual environment, once."""
 
+import os
 import platform
 import shutil
 import subprocess
 import sys
+import sysconfig
 from collections.abc import Callable
 from pathlib import Path
 
@@ -40,6 +42,13 @@ def triton_environment() -> Path:
 
 def triton_home(environment: Path) -> Path:
     return environment / "lib" / f"python{PYTHON}" / "site-packages" / "pytriton" / "tritonserver"
+
+
+def triton_variables() -> dict[str, str]:
+    return {
+        "PATH": f"{triton_environment() / 'bin'}{os.pathsep}{os.environ['PATH']}",
+        "LD_LIBRARY_PATH": sysconfig.get_config_var("LIBDIR"),
+    }
 
 
 def cached(name: str, fetch: Callable[[Path], None]) -> Path:

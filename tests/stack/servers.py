@@ -6,7 +6,6 @@ import random
 import signal
 import socket
 import subprocess
-import sysconfig
 import time
 import uuid
 from collections.abc import Mapping, Sequence
@@ -18,7 +17,7 @@ from typing import Self
 import httpx
 
 from brandpulse.stream.store.private import server_program
-from tests.stack.install import kafka_jars, triton_environment, triton_home
+from tests.stack.install import kafka_jars, triton_environment, triton_home, triton_variables
 
 HOST = "127.0.0.1"
 START_SECONDS = 180
@@ -117,7 +116,7 @@ class Redis(Server):
 
 
 class Kafka(Server):
-    """One node in KRaft mode. `settings` replace the defaults, and `users` are `StorageTool`'s SCRAM users."""
+    """One node in KRaft mode. `settings` replace the defaults, and `users` have SCRAM passwords."""
 
     def __init__(
         self,
@@ -154,6 +153,7 @@ def broker_settings(port: int, *more_listeners: str) -> dict[str, object]:
         "process.roles": "broker,controller",
         "listeners": f"{listeners},CONTROLLER://{controller}",
         "advertised.listeners": listeners,
+        "listener.security.protocol.map": "PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL,CONTROLLER:PLAINTEXT",
         "controller.listener.names": "CONTROLLER",
         "controller.quorum.voters": f"1@{controller}",
         "auto.create.topics.enable": "false",
@@ -173,8 +173,7 @@ def broker_settings(port: int, *more_listeners: str) -> dict[str, object]:
 
 class Triton(Server):
     def __init__(self, folder: Path, repository: Path, *options: object) -> None:
-        environment = triton_environment()
-        home = triton_home(environment)
+        home = triton_home(triton_environment())
         self.port, self._http_port = free_ports(2)
         command = [
             home / "bin" / "tritonserver",
@@ -186,11 +185,7 @@ class Triton(Server):
             f"--backend-config=python,shm-region-prefix-name=brandpulse-{self.port}-",
             *options,
         ]
-        env = os.environ | {
-            "PATH": f"{environment / 'bin'}{os.pathsep}{os.environ['PATH']}",
-            "LD_LIBRARY_PATH": sysconfig.get_config_var("LIBDIR"),
-        }
-        super().__init__(command, folder / "triton.log", env)
+        super().__init__(command, folder / "triton.log", os.environ | triton_variables())
 
     def ready(self) -> bool:
         with suppress(httpx.TransportError):
