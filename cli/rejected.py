@@ -42,7 +42,7 @@ def resend(
     brand: BrandOption = None,
     model: ModelOption = None,
 ) -> None:
-    """Send rejected records through the pipeline again. Those that still cannot be read stay listed."""
+    """Send rejected records through the pipeline again. Those that are still unreadable stay listed."""
     from brandpulse.cli.progress import show_progress
     from brandpulse.cli.replay import STALL_SECONDS
     from brandpulse.cli.services import brands_to_show, open_destination, open_store
@@ -56,11 +56,14 @@ def resend(
         settings.tracked = brands_to_show(settings, store)
         with open_destination(settings, store) as destination:
             attempts = resending.attempts(store.rejections, mended)
-            sent, unreadable = resending.resend(attempts, store.rejections, destination, settings.timezone)
+            outcome = resending.resend(attempts, store.rejections, destination, settings.timezone)
+            sent, unreadable = outcome.items_sent, outcome.unreadable
             show_progress("Waiting for the workers", catch_up(destination, sent, STALL_SECONDS), sent)
             ledger = destination.ledger()
     for position, reason in unreadable[:SHOWN_FAULTS]:
         typer.echo(_printable(f"{position} still cannot be read: {reason}"), err=True)
+    if mended and (gone := len(mended) - outcome.records_sent - len(unreadable)):
+        typer.echo(f"Lines skipped, because their records are no longer listed: {gone:,}", err=True)
     ledger.rejected += len(unreadable)
     typer.echo(ledger)
 

@@ -37,6 +37,7 @@ class Attempt(NamedTuple):
 
 
 class Outcome(NamedTuple):
+    records_sent: int
     items_sent: int
     # Why each of the others still cannot be read. They stay as they were.
     unreadable: list[tuple[str, str]]
@@ -61,7 +62,7 @@ def read_entries(file: Path) -> dict[str, Entry]:
 
 
 def attempts(rejections: Rejections, mended: dict[str, Entry] | None) -> Iterator[Attempt]:
-    """Every stored rejection as it is, or only the mended ones."""
+    """Every stored rejection as it is, or only the mended ones that are still stored."""
     for rejection in rejections:
         if mended is None:
             yield Attempt(rejection, rejection.raw)
@@ -75,7 +76,7 @@ def resend(
     to_try: Iterable[Attempt], rejections: Rejections, destination: Destination, zone: tzinfo
 ) -> Outcome:
     """A rejection is removed only once what it holds is safe in Redis or Kafka."""
-    sent, unreadable = 0, []
+    records_sent, items_sent, unreadable = 0, 0, []
     remaining = iter(to_try)
     while batch := list(islice(remaining, _PER_BATCH)):
         items, readable = [], []
@@ -91,5 +92,6 @@ def resend(
             destination.send(items)
             destination.flush()
             rejections.remove(readable)
-            sent += len(items)
-    return Outcome(sent, unreadable)
+            records_sent += len(readable)
+            items_sent += len(items)
+    return Outcome(records_sent, items_sent, unreadable)
