@@ -156,6 +156,9 @@ class Mastodon:
         posts = [item for item in decode_record(message, self.name) if isinstance(item, Post)]
         if any(self._matcher.match(posts)):
             self._patience(self._uris.put, status.id, status.uri)
+        elif timeline is None and not self._patience(self._uris.get, status.id):
+            # An edit that concerns no brand, before or after, would still leave its revision in the store.
+            return
         yield message
         if timeline:
             yield self._moved(timeline, status.id)

@@ -50,6 +50,12 @@ def test_a_delete_finds_its_mention_after_a_restart(mastodon, follow):
     assert [notice.get("uri") for notice in follow().messages(2)] == [toot(1)["uri"], None]
 
 
+def test_only_an_edit_that_concerns_a_brand_is_passed_on(mastodon, follow):
+    edits = toot(1, "no brand now"), toot(2, "still no brand"), toot(3, "Acme now")
+    mastodon.send(frame("update", toot(1)), *(frame("status.update", edit) for edit in edits))
+    assert [status["id"] for status in follow().messages(3)] == ["1", "1", "3"]
+
+
 def test_silence_is_checked_against_the_timeline(mastodon, follow):
     reader = follow(silence=0.05)
     while not reader.next(Progress).current_at:
