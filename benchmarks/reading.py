@@ -126,10 +126,14 @@ def compare_with_parsing(path: Path) -> None:
     lines = path.read_bytes().splitlines()
     items = list(read_items([path], ReadOptions()))
     records = [encode_items(items[start : start + 1000]) for start in range(0, len(items), 1000)]
+    bundles = [b"\n".join(lines[start : start + 1000]) for start in range(0, len(lines), 1000)]
     work: dict[str, Callable[[], object]] = {
         "json.loads on each line, and no more": lambda: all(map(json.loads, lines)),
         "read_items on the same file": lambda: all(read_items([path], ReadOptions())),
         "decode_record, one plain post a record": lambda: all(decode_record(line, "t:0:0") for line in lines),
+        "decode_record, 1,000 plain posts each": lambda: all(
+            decode_record(each, "t:0:0") for each in bundles
+        ),
         "decode_record, our own records": lambda: all(decode_record(record, "t:0:0") for record in records),
     }
     costs = {name: min(per_post(job, len(items)) for _ in range(5)) for name, job in work.items()}

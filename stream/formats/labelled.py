@@ -18,6 +18,7 @@ from brandpulse.stream.formats.opening import Input, contents, find_inputs, read
 from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.formats.plain import Layout, RowContext
 from brandpulse.stream.formats.tables import SENTIMENT140_HEADER, Table
+from brandpulse.stream.query.terms import word_spellings
 
 log = logging.getLogger(__name__)
 
@@ -63,7 +64,15 @@ def locate(text: str, target: str, start: int | None = None) -> list[Span]:
     """The one place at `start` if the target is there, or else every place."""
     if start is not None and text[start : start + len(target)].lower() == target.lower():
         return [(start, start + len(target))]
-    return [match.span() for match in _pattern(target).finditer(text)] if plain_name(target) else []
+    for spelling in _spellings(target) if plain_name(target) else ():
+        if spans := [match.span() for match in _pattern(spelling).finditer(text)]:
+            return spans
+    return []
+
+
+def _spellings(target: str) -> Iterator[str]:
+    yield target
+    yield from word_spellings(unicodedata.normalize("NFKD", target).lower().strip(" .,;:!?"))
 
 
 @lru_cache(maxsize=4096)

@@ -109,6 +109,8 @@ def reading(source: Input) -> Iterator[None]:
 
 def _inputs_at(path: Path) -> list[Input]:
     if str(path) == "-":
+        if sys.stdin is None:
+            raise BrandpulseError("standard input is closed.")
         # Python aborts at exit if a thread is still waiting inside `sys.stdin` itself.
         return [Input("standard input", lambda: open(sys.stdin.fileno(), "rb", _BLOCK, closefd=False), True)]
     if not path.exists():

@@ -104,3 +104,11 @@ def test_a_target_is_found_as_a_name_handle_or_hashtag(text, target, found):
 
 def test_a_start_that_misses_the_target_is_ignored():
     assert locate("I like Acme", "Acme", start=2) == [(7, 11)]
+
+
+@pytest.mark.parametrize(
+    ("target", "written"),
+    [("Acme.", "acme"), ("Ａｃｍｅ", "Acme"), ("Hòa Phát", "Hoà Phát"), ("Hòa Phát", "hoa phat")],
+)
+def test_a_target_is_found_in_another_spelling(target, written):
+    assert locate(f"So {written} then", target) == [(3, 3 + len(written))]

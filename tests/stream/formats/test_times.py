@@ -1,3 +1,4 @@
+import json
 import time
 from datetime import UTC, date, datetime
 from zoneinfo import ZoneInfo
@@ -120,3 +121,12 @@ def test_any_value_is_a_time_in_range_or_refused(written):
     except BadRecordError:
         return
     assert parsed is None or 0 <= parsed <= LAST_MS
+
+
+def test_an_evening_in_utc_is_reported_on_the_next_day_in_saigon(brandpulse):
+    (brandpulse.folder / "brandpulse.toml").write_text('timezone = "Asia/Ho_Chi_Minh"\n[brands.acme]')
+    (brandpulse.folder / "a.csv").write_text("created_at,text\nMon Mar 02 18:30:00 +0000 2026,Acme\n")
+    brandpulse.env["TZ"] = "America/Los_Angeles"
+    brandpulse("replay", "a.csv")
+    report = brandpulse("report", "--from", "2026-03-03T01:30", "--to", "2026-03-03T01:31", "--json")
+    assert json.loads(report.stdout)["brands"]["acme"]["mentions"] == 1
