@@ -52,8 +52,8 @@ class Application(faust.App):
         self.failure: asyncio.Future[BaseException] = asyncio.get_running_loop().create_future()
         self.agent(self.topic(*setting.inputs), name="count")(self._count)
 
-    def check_start(self, starting: asyncio.Task[None]) -> None:
-        if not starting.cancelled() and (error := starting.exception()):
+    def check_task(self, ended: asyncio.Task[None]) -> None:
+        if not ended.cancelled() and (error := ended.exception()):
             self._crash(error)
 
     async def _count(self, fetches: faust.StreamT[Any]) -> None:
@@ -97,6 +97,7 @@ class _ReaderThread(driver.AIOKafkaConsumerThread):
     async def on_start(self) -> None:
         await super().on_start()
         self._survey = asyncio.create_task(self.reader.survey())
+        self._survey.add_done_callback(self.app.check_task)
 
     async def on_thread_stop(self) -> None:
         self._survey.cancel()

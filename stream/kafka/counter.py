@@ -141,7 +141,6 @@ class Counter:
         if rejections:
             first = rejections[0]
             log.warning(
-                "Rejecting %d records",
-                len(rejections),
-                extra={"position": first.position, "reason": first.reason},
+                "Rejected records",
+                extra={"count": len(rejections), "position": first.position, "reason": first.reason},
             )

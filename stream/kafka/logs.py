@@ -34,8 +34,9 @@ def configure_logs() -> None:
     handler.setFormatter(PlainFormatter() if sys.stderr.isatty() else JsonFormatter())
     logging.basicConfig(handlers=[handler], force=True)
     logging.captureWarnings(True)
-    # Faust's services log each step and failure, under the module of their class. The worker reports once.
-    for library in ("faust", "mode", "brandpulse.stream.kafka.agent"):
+    # Faust's services log each step and failure, under the module of their class, and asyncio each request
+    # that fails after its caller has stopped. The worker reports once.
+    for library in ("asyncio", "faust", "mode", "brandpulse.stream.kafka.agent"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
 
 

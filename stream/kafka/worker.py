@@ -53,7 +53,7 @@ async def _run(setting: KafkaSetting, counter: Counter, metrics: Metrics) -> Bas
         loop.add_signal_handler(ending, signalled.set)
     app = Application(setting, counter, metrics)
     starting = asyncio.create_task(app.start())
-    starting.add_done_callback(app.check_start)
+    starting.add_done_callback(app.check_task)
     await asyncio.wait(
         [app.failure, asyncio.create_task(signalled.wait())], return_when=asyncio.FIRST_COMPLETED
     )
