@@ -82,7 +82,7 @@ class Deployment:
 
     def lose_reply(self) -> None:
         """It falls on the next write, which the posts that are being fed will cause."""
-        self.relay.lose_next_reply()
+        self.relay.replies_to_lose.release()
 
     def lose_redis_writes(self) -> None:
         """As after a power cut: the end of its log is gone, and the group's offsets are ahead."""

@@ -115,7 +115,7 @@ def run_trial(folder: Path, seed: int, posts: int, faults: int) -> Trial:
             if chance.random() < 0.5 or number == faults:
                 eventually(caught_up, f"the workers to catch up after {fault.__name__}")
                 slowest_recovery = max(slowest_recovery, time.monotonic() - mended_at)
-        assert deployment.relay.reply_lost.is_set()
+        assert not deployment.relay.replies_to_lose.acquire(blocking=False), "a reply was not lost"
         for worker in deployment.workers:
             eventually(worker.ready, "every worker to be ready")
             deployment.stop(worker)
@@ -145,7 +145,9 @@ def _run_undisturbed(folder: Path, seed: int, posts: int) -> Outcome:
 def _outcome(store: Store, redis: Redis, ledger: Ledger) -> Outcome:
     def command(*arguments: str) -> bytes:
         env = environment({"redis": redis.url})
-        return subprocess.check_output([BRANDPULSE, *arguments, "--json"], env=env, cwd=redis.log.parent)
+        return subprocess.run(
+            [BRANDPULSE, *arguments, "--json"], env=env, cwd=redis.log.parent, capture_output=True, check=True
+        ).stdout
 
     listed = map(json.loads, command("rejected", "list").splitlines())
     return Outcome(

@@ -18,8 +18,7 @@ class Relay(ThreadingTCPServer):
         super().__init__((HOST, 0), _Link)
         self.redis_port = redis_port
         self.url = f"redis://{HOST}:{self.server_address[1]}"
-        self.reply_lost = threading.Event()
-        self.reply_lost.set()
+        self.replies_to_lose = threading.Semaphore(0)
 
     def __enter__(self) -> Self:
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -28,9 +27,6 @@ class Relay(ThreadingTCPServer):
     def __exit__(self, *_: object) -> None:
         self.shutdown()
         self.server_close()
-
-    def lose_next_reply(self) -> None:
-        self.reply_lost.clear()
 
 
 class _Link(BaseRequestHandler):
@@ -45,8 +41,7 @@ class _Link(BaseRequestHandler):
         with suppress(OSError):
             target.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             while data := source.recv(2**20):
-                if data == _WRITE_CONFIRMED and not self.server.reply_lost.is_set():
-                    self.server.reply_lost.set()
+                if data == _WRITE_CONFIRMED and self.server.replies_to_lose.acquire(blocking=False):
                     break
                 target.sendall(data)
         with suppress(OSError):
