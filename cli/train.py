@@ -53,6 +53,10 @@ def train(
     epochs: Annotated[int | None, typer.Option(min=1, help="The most passes over the rows.")] = None,
     batch_size: Annotated[int | None, typer.Option(min=1, help="Rows in a step.")] = None,
     learning_rate: Annotated[float | None, typer.Option(min=1e-9, max=1, help="The peak rate.")] = None,
+    labels: Annotated[
+        str | None,
+        typer.Option(metavar="VALUE=LABEL,...", help="What labels mean, as in 0=negative,1=positive."),
+    ] = None,
     columns: ColumnOption = None,
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
@@ -78,7 +82,7 @@ def train(
     from brandpulse.stream.formats.options import ReadOptions
     from brandpulse.training.selection import prepare_split
 
-    examples = read_examples(files, ReadOptions.from_flags(columns, encoding=encoding))
+    examples = read_examples(files, ReadOptions.from_flags(columns, encoding=encoding, labels=labels))
     rows = prepare_split(examples, language, seed)
 
     # Only now, so that a fault in the rows is reported without the wait for torch.

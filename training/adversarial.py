@@ -1,4 +1,4 @@
-"""Adversarial training (Miyato, Dai and Goodfellow 2017), which keeps a model from learning few rows by heart.
+"""Adversarial training (Miyato, Dai and Goodfellow 2017), so that few rows are not learnt by heart.
 
 A batch is learnt twice: as it is, and with its word vectors pushed the way that most raises the loss.
 """
@@ -9,7 +9,7 @@ from torch import Tensor, autograd, nn
 
 
 def add_gradients(loss: Callable[[], Tensor], embedding: nn.Module, push: float) -> Tensor:
-    """Backpropagate both passes, and return the first one's loss. `push` is a share of the vectors' length."""
+    """Backpropagate both passes, and return the first's loss. `push` is a share of the vectors' length."""
     outputs: list[Tensor] = []
     with embedding.register_forward_hook(lambda _, __, output: outputs.append(output)):
         plain = loss()

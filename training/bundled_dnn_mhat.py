@@ -39,13 +39,13 @@ FIRST_PASS = TrainingOptions(SMALL_DNN_MHAT, balance=True, epochs=2, batch_size=
 SECOND_PASS = TrainingOptions(balance=True, epochs=3, batch_size=256)
 
 SOURCE = """\
-`python -m brandpulse.training.bundled_dnn_mhat` trains it on all the sets below, then on the first three. Its \
-word vectors start as the leading components of RoBERTa-base's (Liu et al. 2019, MIT). Each label weighs the \
-same, and SemEval's development set is the validation set.
+`python -m brandpulse.training.bundled_dnn_mhat` trains it on all the sets below, then on the first three. \
+Its word vectors start as the leading components of RoBERTa-base's (Liu et al. 2019, MIT). Each label weighs \
+the same, and SemEval's development set is the validation set.
 
 | Set | Labelled by | Terms |
 | --- | --- | --- |
-| SemEval-2017 task 4A, training tweets | Crowd workers; Rosenthal, Farra and Nakov 2017 | The data may not be passed on |
+| SemEval-2017 4A, training set | Crowd workers; Rosenthal, Farra and Nakov 2017 | Not to be passed on |
 | VADER's tweets | 20 raters; Hutto and Gilbert 2014 | MIT |
 | GoEmotions, training set | Raters; Demszky et al. 2020 | Apache-2.0 |
 | Part of Sentiment140 | Emoticons; Go, Bhayani and Huang 2009 | No licence stated |

@@ -17,6 +17,7 @@ from rich.progress import Progress
 from torch import Tensor, nn
 from torch.optim.swa_utils import get_ema_multi_avg_fn
 
+from brandpulse.inference.errors import BrandpulseError
 from brandpulse.inference.preparation.base import Encoded
 from brandpulse.training.adversarial import add_gradients
 from brandpulse.training.batches import Batch, Batcher
@@ -201,6 +202,10 @@ class _Run:
     def close_epoch(self, judge: Judge | None) -> None:
         self.history.losses.append(self.epoch_loss.item() / self.epoch_steps)
         self.epoch_loss.zero_()
+        if not math.isfinite(self.history.losses[-1]):
+            raise BrandpulseError(
+                "Training diverged: the loss is no longer a number. Lower the learning rate."
+            )
         if judge:
             self.history.scores.append(float(judge(self.kept.eval())))
         if self.history.best_epoch == len(self.history.losses):

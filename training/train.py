@@ -48,7 +48,7 @@ class TrainingOptions:
 def train_bundle(split: Rows, source: str, out: Path, options: TrainingOptions) -> Evaluation:
     """Write a bundle to `out`, and return its figures on the validation rows. `source` is for its card."""
     language, training, validation = split
-    _check_folder(out)
+    check_folder(out)
     torch.manual_seed(options.seed)
     trainee, encoded, origin = _begin(training, language, options)
     trainee = _rescheduled(trainee, options)
@@ -171,7 +171,7 @@ def _starting_bundle(model: str, language: str) -> Bundle:
     )
 
 
-def _check_folder(out: Path) -> None:
+def check_folder(out: Path) -> None:
     """Before training, so that no work is lost to a folder that cannot take the bundle."""
     out.mkdir(parents=True, exist_ok=True)
     names = [path.name for path in out.iterdir()]

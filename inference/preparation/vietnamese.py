@@ -2,6 +2,7 @@
 
 import logging
 import re
+import sys
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
@@ -32,7 +33,9 @@ _ACCENT = re.compile(r"[\u0300-\u036f]")
 
 @cache
 def _underthesea() -> Any:
-    """Importing it takes seconds, and adds a handler that would print every library's log lines."""
+    # Its optional translator would bring in torch and transformers, where they are installed.
+    sys.modules.setdefault("underthesea.pipeline.translate", None)  # type: ignore[arg-type]
+    # Importing it adds a handler that would print every library's log lines.
     handlers = list(logging.root.handlers)
     import underthesea
 

@@ -61,9 +61,8 @@ def _main_row(workspace: Workspace, experiment: Experiment) -> list[str]:
 def _ablation_row(workspace: Workspace, experiment: Experiment) -> list[str]:
     corpus = experiment.corpus
     ours = _percents(workspace.results(experiment.name, experiment.runs), corpus.measure)
-    whole = _percents(
-        workspace.results(Experiment(experiment.model, corpus).name, experiment.runs), corpus.measure
-    )
+    results = workspace.results(Experiment(experiment.model, corpus).name, experiment.runs)
+    whole = _percents({run: result for run, result in results.items() if run in ours}, corpus.measure)
     names = [experiment.model.name, corpus.name, experiment.ablation, _runs(experiment, ours)]
     return [*names, _published(experiment), _spread(ours), _spread(whole), _p_value(ours, whole)]
 
