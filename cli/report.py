@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from brandpulse.cli.options import BrandOption, ConfigOption, JsonOption
+from brandpulse.inference.errors import BrandpulseError
 
 if TYPE_CHECKING:
     from brandpulse.dashboards.metrics.insights import Insights
@@ -58,6 +59,8 @@ def report(
         kinds=("original",) if originals else (),
     )
     files = {kind: path for kind, path in {"html": html, "xlsx": xlsx, "csv": csv}.items() if path}
+    if len({path.resolve() for path in files.values()}) < len(files):
+        raise BrandpulseError(f"give --{' and --'.join(files)} a file each: one would overwrite another")
     with open_store(settings) as store:
         insights = open_insights(settings, store)
         if as_json:
@@ -80,4 +83,6 @@ def _present(insights: "Insights", selection: "Selection", files: dict[str, Path
     if not files:
         Console().print(terminal_report(content))
     if not insights.status().mentions:
+        if others := [brand.id for brand in insights.store.brands() if brand.id not in content.names]:
+            typer.echo(f"The store has other brands: {', '.join(others)}.", err=True)
         typer.echo("Bring posts in with `brandpulse replay` or `brandpulse watch`.", err=True)

@@ -38,7 +38,8 @@ class Report:
     def scope(self) -> str:
         """The range, its zone and any filters, in a line."""
         if self.is_empty:
-            return "No mentions are stored." if self.selection == Selection() else "No mentions match."
+            of = f" of {', '.join(self.names.values())}" if self.names else ""
+            return f"No mentions{of} {'are stored' if self.selection == Selection() else 'match'}."
         filters = (*self.selection.sources, *self.selection.languages, *self.selection.kinds)
         period = self.period(self.overview[0].start, self.overview[0].end)
         only = f". Only: {', '.join(filters)}" if filters else ""

@@ -38,9 +38,10 @@ def test_files_follow_the_brand_the_source_and_local_days(brandpulse, replayed, 
     assert "3 Mar 2026, Asia/Ho_Chi_Minh. Only: x" in (tmp_path / "r.html").read_text()
 
 
-def test_an_empty_store_says_what_to_do(brandpulse):
-    result = brandpulse("report")
-    assert "No mentions are stored" in result.stdout
+def test_an_empty_report_says_what_to_do(brandpulse, replayed):
+    result = brandpulse("report", "--brand", "Initech")
+    assert "No mentions of Initech are stored" in result.stdout
+    assert "other brands: acme, globex" in result.stderr
     assert "brandpulse replay" in result.stderr
 
 
@@ -48,6 +49,7 @@ def test_an_empty_store_says_what_to_do(brandpulse):
     ("options", "cause"),
     [
         (["--from", "03/04/2026"], "--from: '03/04/2026' is not a time"),
+        (["--csv", "r", "--html", "./r"], "give --html and --csv a file each"),
         (["--csv", "absent/r.csv"], "cannot write absent/r.csv"),
     ],
 )

@@ -90,7 +90,7 @@ export function chart(label, traces, { start, end, marks = [], signed = false, z
       dragmode: canDrag && "zoom",
       xaxis: {
         type: "date", range: [wallClock(start), wallClock(end)], fixedrange: !canDrag, showgrid: false,
-        automargin: true, tickangle: 0, nticks: innerWidth < 700 ? 5 : 8,
+        automargin: true, tickangle: 0,
         tickformatstops: [
           { dtickrange: [null, 86_399_999], value: "%H:%M\n%-d %b" },
           { dtickrange: [86_400_000, 1_300_000_000], value: "%-d %b" },
@@ -145,6 +145,7 @@ customElements.define("time-chart", class extends HTMLElement {
   async #draw() {
     const Plotly = await loadPlotly();
     const layout = { ...this.#figure.layout, width: this.clientWidth, height: this.clientHeight };
+    layout.xaxis = { ...layout.xaxis, nticks: Math.min(8, Math.round(layout.width / 75)) };
     const wanted = JSON.stringify({ data: this.#figure.data, layout });
     if (!this.isConnected || wanted === this.#drawn) return;
     this.#drawn = wanted;

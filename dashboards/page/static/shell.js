@@ -65,10 +65,11 @@ export function filters(context) {
     valuePicker("source", context.sourceShares, state.source, sourceName),
     valuePicker("language", context.languageShares, state.language, languageName),
     picker("Kind of post", "kind", KINDS, state.kind),
-    rangeId === "custom"
-      ? h("form.range", { "data-action": "range", "data-key": `${state.from} ${state.to}` }, moments, h("button", null, "Apply"))
-      : h("span.meta.period", null, `${period(start, end)} · ${context.status.timezone.replaceAll("_", " ")}`),
-    exportMenu());
+    h(".period", null,
+      rangeId === "custom"
+        ? h("form.range", { "data-action": "range", "data-key": `${state.from} ${state.to}` }, moments, h("button", null, "Apply"))
+        : h("span.meta", null, `${period(start, end)} · ${context.status.timezone.replaceAll("_", " ")}`),
+      exportMenu()));
 }
 
 function valuePicker(name, shares, chosen, nameOf) {

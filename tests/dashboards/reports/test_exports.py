@@ -4,6 +4,7 @@ import os
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from datetime import datetime
+from pathlib import Path
 
 import openpyxl
 import pytest
@@ -171,6 +172,13 @@ def test_a_pipe_is_written_to_and_not_replaced(store, export, tmp_path):
         export("csv")
         assert [line["id"] for line in lines.result()] == ["1"]
     assert pipe.is_fifo()
+
+
+def test_an_open_file_is_added_to(tmp_path):
+    (path := tmp_path / "all.csv").write_text("earlier,")
+    with path.open("a") as output, replacing(Path(f"/dev/fd/{output.fileno()}")) as draft:
+        draft.write_text("later")
+    assert path.read_text() == "earlier,later"
 
 
 @given(

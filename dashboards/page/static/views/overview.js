@@ -55,10 +55,12 @@ export async function draw(context) {
   ];
 }
 
-/** Among busy points, one with a handful of posts would swing from edge to edge and hide the rest. */
+/** Among a brand's busy points, one with a handful of posts would swing from edge to edge and hide the rest. */
 function withoutThinPoints(rows) {
-  const fewest = Math.min(10, Math.max(...rows.map((row) => row.mentions)) / 20);
-  return rows.map((row) => (row.mentions < fewest ? { ...row, net_sentiment: null } : row));
+  return [...Map.groupBy(rows, (row) => row.brand).values()].flatMap((own) => {
+    const fewest = Math.min(10, Math.max(...own.map((row) => row.mentions)) / 20);
+    return own.map((row) => (row.mentions < fewest ? { ...row, net_sentiment: null } : row));
+  });
 }
 
 function headline(own, rivals) {
