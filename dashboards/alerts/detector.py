@@ -20,11 +20,11 @@ from brandpulse.stream.store.rows import NEGATIVE
 HISTORY_DAYS = 14
 # Below the five-fold surge that must be caught: aiming lower catches more of them in their first minutes.
 SURGE = 4
-SHARE_ODDS = 12
+SHARE_ODDS = 8
 # A power of two. Evidence older than this is forgotten.
 MEMORY_MINUTES = 128
 # Log-likelihood ratios, set by simulation for under one false alert a month from the three together.
-VOLUME_BAR, NEGATIVE_BAR, SHARE_BAR = 13.0, 8.6, 11.0
+VOLUME_BAR, NEGATIVE_BAR, SHARE_BAR = 13.0, 8.6, 9.5
 
 # At this many mentions a minute, real streams vary twice as much as chance alone would make them.
 _BUSY = 20
@@ -54,9 +54,9 @@ class Trip(Struct, gc=False):
         return (self.time - 1) // DAY
 
 
-def trips(mentions: Mentions, days: Iterable[int]) -> Iterator[Trip]:
+def trips(mentions: Mentions, days: Iterable[int], min_mentions: int) -> Iterator[Trip]:
     """Those in the minutes of these UTC days, which are counted from 1970."""
-    busy = {day for day in days if mentions.between(day * DAY, (day + 1) * DAY)}
+    busy = {day for day in days if _could_trip(mentions.times, day, min_mentions)}
     runs: list[list[int]] = []
     for day in sorted(busy):
         # Each run costs its own history, so days that are close together share one.
@@ -64,9 +64,16 @@ def trips(mentions: Mentions, days: Iterable[int]) -> Iterator[Trip]:
             runs[-1].append(day)
         else:
             runs.append([day])
-    return (
-        trip for run in runs for trip in _trips_in_days(mentions, run[0], run[-1] + 1) if trip.day in busy
-    )
+    found = (trip for run in runs for trip in _trips_in_days(mentions, run[0], run[-1] + 1))
+    return (trip for trip in found if trip.day in busy and trip.mentions >= min_mentions)
+
+
+def _could_trip(times: Column, day: int, min_mentions: int) -> bool:
+    """Spares a small brand's years of history from being tested minute by minute."""
+    memory = MEMORY_MINUTES * MINUTE
+    near = times[slice(*times.searchsorted((day * DAY - memory, (day + 1) * DAY)))]
+    lasts = near[min_mentions - 1 :]
+    return bool(len(lasts) and (lasts - near[: len(lasts)]).min() < memory)
 
 
 def _trips_in_days(mentions: Mentions, first_day: int, end_day: int) -> list[Trip]:
@@ -164,7 +171,7 @@ def _baseline(counts: Column, watched: Column) -> tuple[Column, Column]:
     beside = np.pad(usual, ((0, 0), (1, 1)), "wrap")
     usual = np.fmax(usual, (beside[:, :-2] + usual + beside[:, 2:]) / 3)
     # A brand whose hours often run high or low by themselves gets more room.
-    usual *= 1 + np.minimum(2 * _restlessness(earlier), _MAX_ALLOWANCE)[:, None]
+    usual *= 1 + np.minimum(5 * _restlessness(earlier), _MAX_ALLOWANCE)[:, None]
 
     # At first there is no rhythm, and the busiest of the last 24 hours stands in for it. That floor halves
     # with each day of history, since a recording often begins with a trickle.

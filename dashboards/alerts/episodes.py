@@ -39,9 +39,8 @@ class Episodes:
         self._first_day = first_day
         days = {day + later for day in changed_days for later in range(HISTORY_DAYS + 2)}
         self._trips = {day: found for day, found in self._trips.items() if day not in days}
-        for trip in trips(mentions, days):
-            if trip.mentions >= self._min_mentions:
-                self._trips.setdefault(trip.day, []).append(trip)
+        for trip in trips(mentions, days, self._min_mentions):
+            self._trips.setdefault(trip.day, []).append(trip)
 
         self.found = [episode for episode in self.found if episode.end + self._cooldown < min(days) * DAY]
         settled = self.found[-1].end if self.found else -FOREVER

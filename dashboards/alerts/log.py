@@ -86,7 +86,12 @@ def _find_causes(scope: Scope, history: Mentions, stretch: _Stretch, before: _Ca
     behind = history.between(start, end)
     if kind == "negativity":
         behind = behind.where(behind["label"] == NEGATIVE)
-    chosen, usual = Sample(behind, _SAMPLE), Sample(history.between(start - USUAL_SPAN, start), _SAMPLE)
+    read = behind
+    if len(behind) > _SAMPLE:
+        # A growing surge is read again only when it has doubled.
+        doublings = (len(behind) // _SAMPLE).bit_length() - 1
+        read = behind.between(start, behind.times[(_SAMPLE << doublings) - 1] + 1)
+    chosen, usual = Sample(read, _SAMPLE), Sample(history.between(start - USUAL_SPAN, start), _SAMPLE)
     samples = chosen.digest(), usual.digest()
     if before and before.samples == samples:
         terms = before.terms

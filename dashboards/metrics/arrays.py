@@ -16,33 +16,30 @@ class Numbering:
     """
 
     def __init__(self) -> None:
-        self._keys = np.zeros(1, np.uint64)
+        self.keys = np.zeros(1, np.uint64)  # by number
+        self._sorted = np.zeros(1, np.uint64)
         self._numbers = np.zeros(1, np.int32)
 
     def __len__(self) -> int:
-        return len(self._keys)
+        return len(self._sorted)
 
     def assign(self, keys: Column) -> Column:
         distinct, first, inverse = np.unique(keys, return_index=True, return_inverse=True)
         numbers = self.find(distinct)
         if len(new := np.flatnonzero(numbers < 0)):
             # Numbered as they were met, which keeps the memory that neighbouring rows touch together.
-            numbers[new[np.argsort(first[new])]] = np.arange(len(self), len(self) + len(new))
-            places = np.searchsorted(self._keys, distinct[new])
-            self._keys = np.insert(self._keys, places, distinct[new])
+            met = new[np.argsort(first[new])]
+            numbers[met] = np.arange(len(self), len(self) + len(new))
+            self.keys = np.concatenate([self.keys, distinct[met]])
+            places = np.searchsorted(self._sorted, distinct[new])
+            self._sorted = np.insert(self._sorted, places, distinct[new])
             self._numbers = np.insert(self._numbers, places, numbers[new])
         return numbers[inverse]
 
     def find(self, keys: Column) -> Column:
         """-1 for a key that has no number."""
-        places = np.minimum(np.searchsorted(self._keys, keys), len(self) - 1)
-        return np.where(self._keys[places] == keys, self._numbers[places], -1)
-
-    def keys(self) -> Column:
-        """By number."""
-        keys = np.empty_like(self._keys)
-        keys[self._numbers] = self._keys
-        return keys
+        places = np.minimum(np.searchsorted(self._sorted, keys), len(self) - 1)
+        return np.where(self._sorted[places] == keys, self._numbers[places], -1)
 
     def marks(self, keys: Column) -> Column:
         """By number, whether the key is one of these."""

@@ -26,7 +26,7 @@ def influencers(scope: Scope, role: Role | None, limit: int) -> list[Influencer]
     for brand in scope.brands:
         mentions = scope.select(brand)
         tally = _Tally(mentions, mentions["author_number"], len(mentions.authors))
-        keys = mentions.authors.keys()
+        keys = mentions.authors.keys
         ranked = [
             (side, rank, int(keys[author]), score)
             for side in ([role] if role else _SIDES)
@@ -56,7 +56,9 @@ def author_figures(
     first, last = (local(at, scope.zone).date() for at in (max(start, scope.first), min(end - 1, scope.last)))
     days = (last - first).days + 1
     day = np.searchsorted(day_edges(first, last, scope.zone), mentions.times, "right") - 1
-    active_days = np.bincount(np.unique(authors * days + day) // days).tolist()
+    posted = np.zeros((len(keys), days), bool)
+    posted[authors, day] = True
+    active_days = np.count_nonzero(posted, 1).tolist()
 
     figures = []
     for author, name in enumerate(scope.store.author_names(keys)):
@@ -102,11 +104,13 @@ class _Tally:
         """Authors' numbers and scores. Whoever took the side only once comes after all who did so again."""
         side, other_side = _SIDES[role]
         taken = self.counts[:, side]
-        leaning = (taken > self.counts[:, other_side]) & (keys != 0)
+        leaning = np.flatnonzero(taken > self.counts[:, other_side])
+        leaning = leaning[leaning != 0]
+        again = taken[leaning] > 1
         leaders: list[tuple[int, float]] = []
-        for tier in (taken > 1, taken == 1):
+        for tier in (again, ~again):
             if len(leaders) < limit:
-                authors = np.flatnonzero(leaning & tier)
+                authors = leaning[tier]
                 scores = self._scores(authors, side)
                 best = smallest(limit - len(leaders), -scores, keys[authors])
                 leaders += zip(authors[best].tolist(), scores[best].tolist(), strict=True)

@@ -13,7 +13,7 @@ Term = tuple[str, ...]
 MAX_CHARACTERS = 2000
 
 # A word or a hashtag; or else any other sign, which stays in the list so that no phrase runs across it.
-_TOKEN = re.compile(r"#?\w+(?:['-]\w+)*|\S")
+_TOKEN = re.compile(r"#\w+|\w+(?:['-]\w+)*|\S")
 _ENDING = re.compile(r"(?<=\w{3})(?:ing|ed|es|e|s|'s)$")
 _SHORT_FORMS = {"hr": "hour", "hrs": "hour", "min": "minute", "mins": "minute"}
 

@@ -9,7 +9,7 @@ from tests.dashboards.seeding import columns, draw, rhythm
 from tests.support import MARCH_2026
 
 # The detector's constants were chosen on lower seeds.
-FIRST_SEED = 20_000
+FIRST_SEED = 30_000
 NEGATIVE_SHARE = 0.3
 
 

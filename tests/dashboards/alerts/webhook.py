@@ -6,6 +6,12 @@ from queue import Queue
 
 
 class _Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        """A blank page, which makes this another web site too."""
+        self.send_response(200)
+        self.send_header("Content-Type", "text/html")
+        self.end_headers()
+
     def do_POST(self):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
         status, headers = self.server.answers.pop(0) if self.server.answers else (200, {})

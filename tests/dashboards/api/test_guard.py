@@ -1,12 +1,10 @@
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
-
 import pytest
 from playwright.sync_api import sync_playwright
 
 from brandpulse.dashboards.api import server
 from brandpulse.dashboards.metrics.insights import Insights
 from brandpulse.stream.errors import BrandpulseError
+from tests.dashboards.alerts.webhook import listening
 from tests.support import require
 
 SPAM = {"author": "ann"}
@@ -69,13 +67,6 @@ def test_with_a_token_all_data_needs_it(store, serve):
         assert api.get(api.base_url.copy_with(path=path)).status_code == 200
 
 
-class BlankPage(BaseHTTPRequestHandler):
-    def do_GET(self):
-        self.send_response(200)
-        self.send_header("Content-Type", "text/html")
-        self.end_headers()
-
-
 def test_another_site_in_a_real_browser_can_neither_read_nor_write(api):
     attempts = """async (api) => {
         const body = JSON.stringify({ author: "ann" });
@@ -88,14 +79,13 @@ def test_another_site_in_a_real_browser_can_neither_read_nor_write(api):
         return tries.map((attempt) => attempt.value?.ok ?? false);
     }"""
     program = require("chromium", "the chromium package")
-    # Every name leads to this machine, as it does in DNS rebinding.
+    # A foreign name leads to the server, as it does in DNS rebinding.
     rules = ["--host-resolver-rules=MAP rebound.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
-    with HTTPServer(("127.0.0.1", 0), BlankPage) as site, sync_playwright() as playwright:
-        threading.Thread(target=site.handle_request, daemon=True).start()
+    with listening() as site, sync_playwright() as playwright:
         page = playwright.chromium.launch(
             executable_path=program, args=[*rules, "--no-proxy-server"]
         ).new_page()
-        page.goto(f"http://127.0.0.1:{site.server_port}/")
+        page.goto(site.url)
         assert page.evaluate(attempts, str(api.base_url)) == [False, False, False]
         assert page.goto(f"http://rebound.test:{api.base_url.port}/api/posts").status == 403
         assert page.goto(f"{api.base_url}posts?spam=true").json() == []

@@ -31,7 +31,7 @@ def test_reasons_come_before_bare_blame_and_no_brand_or_everyday_word_is_one(sto
         store,
         (40, "negative", "@Acme is terrible, and so is Globex"),
         (30, "negative", "Acme and its Customer Service"),
-        (10, "negative", "my delivery from Acme, #AcmeFail https://example.com/a"),
+        (10, "negative", "my delivery from Acme, #AcmeFail's https://example.com/a"),
         (50, "negative", "my delivery from Acme"),
         (80, "neutral", "my delivery from Acme"),
         (200, "neutral", "Acme"),
