@@ -12,6 +12,7 @@ from typing import Any, cast
 
 import faust
 from aiokafka.errors import KafkaError
+from faust.app.base import BootStrategy
 from faust.transport.drivers import aiokafka as driver
 from faust.types import TP, Message, TransportT
 from mode import ServiceT
@@ -24,7 +25,7 @@ from brandpulse.stream.kafka.reader import Reader, Stretch
 from brandpulse.stream.kafka.setting import KafkaSetting
 
 
-class _Boot(faust.App.BootStrategy):  # type: ignore[name-defined,misc]
+class _Boot(BootStrategy):
     enable_kafka_producer = False
     enable_web = False
 
@@ -57,7 +58,7 @@ class Application(faust.App):
             self._crash(error)
 
     async def _count(self, fetches: faust.StreamT[Any]) -> None:
-        events: AsyncIterable[faust.EventT[Any]] = fetches.noack().events()
+        events: AsyncIterable[faust.EventT[Any]] = cast(faust.Stream[Any], fetches).noack().events()
         # Always the same thread, because the allocator keeps a batch's worth of memory for each.
         counting = ThreadPoolExecutor(1, "count")
         async for event in events:

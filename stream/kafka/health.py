@@ -2,7 +2,6 @@
 
 import errno
 import hmac
-import ipaddress
 import socket
 import threading
 from collections.abc import Iterator
@@ -16,6 +15,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.kafka.metrics import Metrics
+from brandpulse.stream.loopback import is_loopback
 
 # Workers on one machine each take the first of these that is free.
 DEFAULT_PORTS = range(6066, 6130)
@@ -66,7 +66,7 @@ class _Handler(BaseHTTPRequestHandler):
             return hmac.compare_digest(given, f"Bearer {token}".encode())
         # A web site whose name resolves to this machine sends its own name.
         with suppress(ValueError):
-            return _is_loopback(urlsplit(f"//{self.headers.get('Host', 'localhost')}").hostname or "")
+            return is_loopback(urlsplit(f"//{self.headers.get('Host', 'localhost')}").hostname or "")
         return False
 
     def _report(self, well: bool, stalled: float) -> None:
@@ -84,7 +84,7 @@ class _Handler(BaseHTTPRequestHandler):
 
 
 def check_listener(host: str, has_token: bool) -> None:
-    if not has_token and not _is_loopback(host):
+    if not has_token and not is_loopback(host):
         raise BrandpulseError(f"listening on {host} needs a token: set BRANDPULSE_TOKEN, or use 127.0.0.1")
 
 
@@ -112,10 +112,3 @@ def _listen(metrics: Metrics, host: str, port: int | None, token: str | None) ->
         return _Server(host, last, token, metrics)
     except OSError as error:
         raise BrandpulseError(f"cannot listen on {host}: {error.strerror}. Check --host and --port") from None
-
-
-def _is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"

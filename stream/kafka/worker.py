@@ -48,15 +48,14 @@ def run_worker(
 
 async def _run(setting: KafkaSetting, counter: Counter, metrics: Metrics) -> BaseException | None:
     loop = asyncio.get_running_loop()
-    signalled = asyncio.Event()
-    for ending in (signal.SIGINT, signal.SIGTERM):
-        loop.add_signal_handler(ending, signalled.set)
+    ending = asyncio.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        loop.add_signal_handler(number, ending.set)
     app = Application(setting, counter, metrics)
     starting = asyncio.create_task(app.start())
     starting.add_done_callback(app.check_task)
-    await asyncio.wait(
-        [app.failure, asyncio.create_task(signalled.wait())], return_when=asyncio.FIRST_COMPLETED
-    )
+    app.failure.add_done_callback(lambda _: ending.set())
+    await ending.wait()
     failure = app.failure.result() if app.failure.done() else None
     if isinstance(failure, KafkaError):
         failure = explain(failure, setting)
