@@ -6,6 +6,7 @@ It is `brandpulse train` twice: first on everything, to learn the words, then on
 import logging
 import tempfile
 from dataclasses import replace
+from operator import itemgetter
 from pathlib import Path
 
 import typer
@@ -63,8 +64,8 @@ def pretrained_vectors() -> WordVectors:
     tokens = AutoTokenizer.from_pretrained(VECTORS_FROM).get_vocab()
     table = AutoModel.from_pretrained(VECTORS_FROM).get_input_embeddings().weight.detach().numpy()
     words = {
-        token[1:]: tokens[token]
-        for token in sorted(tokens, key=tokens.get)
+        token[1:]: number
+        for token, number in sorted(tokens.items(), key=itemgetter(1))
         if token[0] == WORD_START and token[1:].isascii() and token[1:].isalpha()
     }
     components = PCA(VECTOR_WIDTH, random_state=0).fit_transform(normalize(table[list(words.values())]))

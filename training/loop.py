@@ -15,7 +15,6 @@ from numpy.typing import NDArray
 from rich.console import Console
 from rich.progress import Progress
 from torch import Tensor, nn
-from torch.optim.swa_utils import get_ema_multi_avg_fn
 
 from brandpulse.inference.errors import BrandpulseError
 from brandpulse.inference.preparation.base import Encoded
@@ -196,8 +195,8 @@ class _Run:
         if self.kept is not self.model:
             # The span starts short, so that the random first weights are soon forgotten.
             span = min(self.schedule.averaged_epochs * self.epoch_steps, self.history.steps / 4)
-            average = get_ema_multi_avg_fn(span / (span + 1))
-            average(list(self.kept.parameters()), list(self.model.parameters()), None)
+            for average, latest in zip(self.kept.parameters(), self.model.parameters(), strict=True):
+                average.detach().lerp_(latest.detach(), 1 / (span + 1))
 
     def close_epoch(self, judge: Judge | None) -> None:
         self.history.losses.append(self.epoch_loss.item() / self.epoch_steps)

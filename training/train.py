@@ -11,6 +11,7 @@ import numpy as np
 import torch
 import xxhash
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from brandpulse.inference.bundle import CARD_FILE, MANIFEST_FILE, Bundle
 from brandpulse.inference.catalogue import DEFAULT_MODEL, own_bundles
@@ -60,6 +61,12 @@ def train_bundle(split: Rows, source: str, out: Path, options: TrainingOptions) 
         f"Training {trainee.architecture} ({trainee.language}) on {len(training):,} rows and validating on "
         f"{len(validation):,}, with the {'GPU' if best_device().type == 'cuda' else 'CPU'}."
     )
+    if not options.architecture:
+        answers = softmax(predict(trainee.model, held_out.encoded), axis=1)
+        before = evaluate_answers(validation, trainee.labels, answers)
+        log.info(
+            f"Before fine-tuning: accuracy {before.accuracy:.1%}, macro recall {before.macro_recall:.1%}."
+        )
     checkpoint = _checkpoint(out, trainee, rows, held_out)
     history = fit(
         trainee.model,
@@ -142,7 +149,7 @@ def _begin(
         trainee = trainee_from(bundle, len(training))
     for label in set(trainee.labels).difference(labels):
         log.warning(f"No row is labelled {label}, so the model will learn not to answer {label}.")
-    origin = f"It was fine-tuned from `{Path(options.start).name}`, whose card and terms apply to it too."
+    origin = f"It was fine-tuned from `{Path(options.start).name}`, whose terms apply to it too."
     return trainee, trainee.preparation.encode(passages), origin
 
 

@@ -1,4 +1,4 @@
-"""Vietnamese as the self-attention paper prepares it: words from underthesea, and their clauses' structure."""
+"""Vietnamese as the self-attention paper prepares it: underthesea's words, and their clauses' structure."""
 
 import logging
 import re
@@ -74,7 +74,7 @@ def _unaccented(word: str) -> str:
 
 
 def _pieces(words: Words) -> Iterator[tuple[str, str, str, str, str]]:
-    """The terms whose vectors add up to each word's, so that, as in fastText, a rare word borrows from others.
+    """The terms whose vectors add up to each word's, so that a rare word borrows from others.
 
     They are the word, its first and last syllables, the word without accents, and its join to the one before.
     """

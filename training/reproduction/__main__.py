@@ -34,6 +34,7 @@ def main(
     glove = glove or min(data_folder.glob("glove/*"), default=None)
     if not glove:
         raise typer.BadParameter(f"{data_folder} has no glove folder. Name a file.", param_hint="--glove")
+    os.environ["OMP_NUM_THREADS"] = "1"  # for the processes that run side by side
     run_all(experiments, data_folder, glove, Workspace(out), runs, processes)
     print(comparison(Workspace(out), experiments))
 

@@ -8,8 +8,6 @@ from functools import partial
 from pathlib import Path
 
 import msgspec
-import torch
-from threadpoolctl import threadpool_limits
 
 from brandpulse.inference.preparation.english import english_words
 from brandpulse.inference.preparation.vietnamese import vietnamese_words
@@ -36,7 +34,7 @@ def run_all(
     processes: int,
 ) -> None:
     # CUDA does not survive a fork.
-    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _use_one_thread) as pool:
+    with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
         _finish(pool, dict(_preparations(experiments, data, workspace)))
         _finish(pool, dict(_runs(experiments, glove, workspace, runs)))
 
@@ -77,11 +75,6 @@ def _finish(pool: Executor, jobs: dict[str, Job]) -> None:
     finally:
         for future in names:
             future.cancel()
-
-
-def _use_one_thread() -> None:
-    torch.set_num_threads(1)
-    threadpool_limits(1)
 
 
 def _write_texts(data: Path, workspace: Workspace, corpus: Corpus) -> None:
