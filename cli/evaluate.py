@@ -12,6 +12,7 @@ from brandpulse.cli.options import (
     ConfigOption,
     EncodingOption,
     JsonOption,
+    LabelsOption,
     ModelOption,
 )
 
@@ -25,6 +26,7 @@ def evaluate(
     as_json: JsonOption = False,
     config: ConfigOption = None,
     brand: BrandOption = None,
+    labels: LabelsOption = None,
     column: ColumnOption = None,
     encoding: EncodingOption = None,
 ) -> None:
@@ -45,7 +47,7 @@ def evaluate(
 
     settings = load_settings(config, brand, model)
     matcher, scorer = Matcher(settings.tracked), open_scorer(settings)
-    examples = read_examples(files, ReadOptions.from_flags(column, encoding=encoding))
+    examples = read_examples(files, ReadOptions.from_flags(column, encoding=encoding, labels=labels))
     probabilities = np.empty((len(examples), len(LABELS)), np.float32)
 
     def score_in_batches() -> Iterator[int]:

@@ -4,7 +4,10 @@ import logging
 import os
 import signal
 import sys
+import threading
+import traceback
 from importlib import import_module
+from io import TextIOWrapper
 from typing import Annotated, NoReturn
 
 import typer
@@ -36,15 +39,24 @@ def build_app(arguments: list[str]) -> typer.Typer:
 def main() -> None:
     # Idle BLAS threads would spin beside the scorer, and nothing that serves multiplies matrices in numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("brandpulse").setLevel(logging.INFO)
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    threading.excepthook = _crash
     try:
         build_app(sys.argv[1:])()
     except BrandpulseError as error:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+
+
+def _crash(failure: threading.ExceptHookArgs) -> NoReturn:
+    """A bug in any thread ends the process, which would otherwise run on without, say, its alerts."""
+    traceback.print_exception(failure.exc_value)
+    os._exit(1)
 
 
 def _fail(message: str) -> NoReturn:

@@ -35,3 +35,9 @@ DatesOption = Annotated[
 EncodingOption = Annotated[
     str | None, typer.Option("--encoding", metavar="NAME", help="The files' text encoding, such as cp1258.")
 ]
+LabelsOption = Annotated[
+    str | None,
+    typer.Option(
+        "--labels", metavar="VALUE=LABEL,...", help="What labels mean, as in 0=negative,1=positive."
+    ),
+]

@@ -9,16 +9,8 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from brandpulse.cli.options import (
-    BrandOption,
-    ColumnOption,
-    ConfigOption,
-    DatesOption,
-    EncodingOption,
-    JsonOption,
-    ModelOption,
-    SourceOption,
-)
+from brandpulse.cli.groups import ReadFlags, with_option_groups
+from brandpulse.cli.options import BrandOption, ConfigOption, JsonOption, ModelOption
 
 if TYPE_CHECKING:
     from brandpulse.stream.brands import Brand
@@ -28,6 +20,7 @@ if TYPE_CHECKING:
 STALL_SECONDS = 30
 
 
+@with_option_groups
 def replay(
     files: Annotated[list[Path], typer.Argument(help="Recordings or folders of them. - is standard input.")],
     config: ConfigOption = None,
@@ -45,10 +38,8 @@ def replay(
         ),
     ] = None,
     as_json: JsonOption = False,
-    column: ColumnOption = None,
-    source: SourceOption = None,
-    dates: DatesOption = None,
-    encoding: EncodingOption = None,
+    *,
+    reading: ReadFlags,
 ) -> None:
     """Replay recordings through the pipeline, and print the summary."""
     from brandpulse.cli.progress import show_progress
@@ -56,14 +47,10 @@ def replay(
     from brandpulse.cli.settings import load_settings
     from brandpulse.stream import replay as replaying
     from brandpulse.stream.formats.files import read_batches
-    from brandpulse.stream.formats.options import ReadOptions
 
     pace = _parse_speed(speed)
     settings = load_settings(config, brand, model)
-    options = ReadOptions.from_flags(
-        column, source=source, dates=dates, encoding=encoding, zone=settings.timezone
-    )
-    batches = read_batches(files, options)
+    batches = read_batches(files, reading.options(settings))
     with open_store(settings) as store, ExitStack() as server:
         with open_destination(settings, store) as destination:
             if serve:

@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Sequence
 from difflib import get_close_matches
 from functools import cached_property
@@ -112,13 +113,15 @@ def _read(file: Path) -> dict[str, Any]:
     try:
         if file.stat().st_size > MAX_FILE_BYTES:
             raise BrandpulseError(f"the settings file {file} is over {MAX_FILE_BYTES // 2**20} MB")
-        values = tomllib.loads(file.read_text("utf-8-sig"))
+        text = file.read_text("utf-8-sig")
+        values = tomllib.loads(text)
     except OSError as error:
         raise BrandpulseError(f"cannot read the settings file {file}: {error.strerror}") from None
     except UnicodeDecodeError:
         raise BrandpulseError(f"the settings file {file} is not UTF-8: save it with that encoding") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise BrandpulseError(f"the settings file {file} is not valid TOML: {error}") from None
+        cause = f"{error}{_pasted_character(text, str(error))}"
+        raise BrandpulseError(f"the settings file {file} is not valid TOML: {cause}") from None
     if unknown := values.keys() - Settings.model_fields.keys():
         name = min(unknown)
         hint = "".join(
@@ -131,6 +134,15 @@ def _read(file: Path) -> dict[str, Any]:
     if isinstance(model := values.get("model"), str) and (file.parent / model).is_dir():
         values["model"] = str(file.parent / model)
     return values
+
+
+def _pasted_character(text: str, message: str) -> str:
+    """A no-break space or a curly quote looks right in an editor. The line itself may hold a secret."""
+    if place := re.search(r"line (\d+), column (\d+)", message):
+        character = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not character.isascii():
+            return f". A {unicodedata.name(character, 'special character').lower()} stands there"
+    return ""
 
 
 def _describe(error: ErrorDetails) -> str:

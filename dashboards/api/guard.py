@@ -1,12 +1,13 @@
 """Who may ask: anyone on this machine who is not another web site, or else whoever has the token."""
 
-import ipaddress
 import secrets
 from urllib.parse import urlsplit
 
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from brandpulse.stream.loopback import is_loopback
 
 MAX_BODY_BYTES = 16 * 1024
 
@@ -21,13 +22,6 @@ _HEADERS = {
 }
 
 Refusal = tuple[int, str]
-
-
-def is_loopback(host: str) -> bool:
-    try:
-        return ipaddress.ip_address(host).is_loopback
-    except ValueError:
-        return host == "localhost"
 
 
 class Guard:

@@ -10,10 +10,10 @@ import uvicorn
 
 from brandpulse.dashboards.alerts.notifier import Notifier
 from brandpulse.dashboards.api.app import create_app
-from brandpulse.dashboards.api.guard import is_loopback
 from brandpulse.dashboards.api.telemetry import Telemetry
 from brandpulse.dashboards.metrics.insights import Insights
 from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.loopback import is_loopback
 
 _GRACE_SECONDS = 2
 

@@ -58,6 +58,8 @@ def test_variables_override_the_file_and_options_override_both(tmp_path, monkeyp
         ("[brands.acme]\nquery = '(a OR'", '"acme" is wrong'),
         ('[brands."a,b"]', "no space or comma"),
         ("timezone = UTC", "line 1"),
+        ('timezone =\u00a0"UTC"', "no-break space"),
+        ("[brands.acme]\nname = “Acme”", "line 2.*left double quotation mark"),
         ("a = " + "[" * 5000, "not valid TOML"),
     ],
 )
