@@ -16,7 +16,7 @@ SourceOption = Annotated[str | None, typer.Option(help="The network, if several 
 
 @app.command()
 def label(
-    post: Annotated[str, typer.Argument(help="The post's id, or its key from the API or an export.")],
+    post: Annotated[str, typer.Argument(help="The post's id, or its key from the API.")],
     label: Annotated[
         Literal["negative", "neutral", "positive", "model"],
         typer.Argument(case_sensitive=False, help="The right label. `model` undoes a correction."),
@@ -71,11 +71,16 @@ def export(
     from brandpulse.cli.services import open_store
     from brandpulse.cli.settings import load_settings
     from brandpulse.dashboards.metrics.corrections import training_lines
+    from brandpulse.dashboards.reports.saving import replacing
 
     settings = load_settings(config, brand)
     with open_store(settings) as store:
         lines = list(training_lines(open_insights(settings, store)))
     if not lines:
         raise BrandpulseError("no corrected post has its text stored: see `brandpulse corrections label`")
-    (file.write_bytes if file else sys.stdout.buffer.write)(b"".join(lines))
+    if file:
+        with replacing(file) as draft:
+            draft.write_bytes(b"".join(lines))
+    else:
+        sys.stdout.buffer.writelines(lines)
     typer.echo(f"Exported {len(lines):,} correction{'s' * (len(lines) != 1)}.", err=True)

@@ -43,12 +43,10 @@ def serve(
             threading.Event().wait()
 
 
-def open_insights(settings: "Settings", store: "Store", synthetic: bool = False) -> "Insights":
+def open_insights(settings: "Settings", store: "Store") -> "Insights":
     from brandpulse.dashboards.metrics.insights import Insights
 
-    return Insights(
-        store, settings.tracked, settings.timezone, settings.campaigns, settings.alerts, synthetic
-    )
+    return Insights(store, settings.tracked, settings.timezone, settings.campaigns, settings.alerts)
 
 
 def serving(settings: "Settings", insights: "Insights") -> AbstractContextManager[str]:

@@ -15,6 +15,12 @@ def _hashtag(text: str) -> str:
     return text.strip().removeprefix("#")
 
 
+def _creator(text: str) -> str:
+    if not (name := text.strip().removeprefix("@")):
+        raise ValueError("a creator needs a name")
+    return name
+
+
 def _web_address(secret: SecretStr | None) -> SecretStr | None:
     if secret and not re.fullmatch(r"https?://[^\s/]\S*", secret.get_secret_value()):
         raise ValueError("give a URL that starts with https:// or http://")
@@ -34,18 +40,22 @@ class Campaign(BaseModel):
     end: Day
     name: str | None = None
     hashtags: tuple[Annotated[str, AfterValidator(_hashtag)], ...] = ()
-    creators: tuple[Annotated[str, AfterValidator(lambda name: name.strip().removeprefix("@"))], ...] = ()
+    creators: tuple[Annotated[str, AfterValidator(_creator)], ...] = ()
     cost: float | None = Field(None, ge=0, allow_inf_nan=False)
     currency: str = ""
     # None stands for every other brand.
     rivals: tuple[str, ...] | None = None
     baseline_days: int | None = Field(None, ge=3, le=MAX_CAMPAIGN_DAYS)
 
+    @property
+    def days(self) -> int:
+        return (self.end - self.start).days + 1
+
     @model_validator(mode="after")
     def _check(self) -> Self:
         if self.end < self.start:
             raise ValueError(f"it ends on {self.end}, before it starts on {self.start}")
-        if (self.end - self.start).days >= MAX_CAMPAIGN_DAYS:
+        if self.days > MAX_CAMPAIGN_DAYS:
             raise ValueError(f"a campaign may last up to {MAX_CAMPAIGN_DAYS} days")
         if self.brand in (self.rivals or ()):
             raise ValueError(f"{self.brand} cannot be its own rival")

@@ -18,9 +18,10 @@ from brandpulse.stream.post import now_ms
 from brandpulse.stream.store.rows import NEGATIVE
 
 NAMED = 5
+# A surge that last grew longer ago than this is history, and pages nobody.
+LIVE = 15 * MINUTE
 
 _SAMPLE = 150
-_ONGOING = 15 * MINUTE
 
 # The kind of a surge, and the times between which its posts are read.
 _Stretch = tuple[str, int, int]
@@ -121,7 +122,7 @@ def _describe(history: Mentions, episode: Episode, causes: _Causes) -> Alert:
         time=trip.time,
         start=trip.start,
         end=episode.end,
-        ongoing=now_ms() < episode.end + _ONGOING,
+        ongoing=now_ms() < episode.end + LIVE,
         title=title,
         text=text,
         mentions=trip.mentions,

@@ -12,6 +12,7 @@ import httpx
 from msgspec import Struct
 from pydantic import SecretStr
 
+from brandpulse.dashboards.alerts.log import LIVE
 from brandpulse.dashboards.metrics.insights import MAX_ALERTS, Insights
 from brandpulse.dashboards.metrics.selection import Selection
 from brandpulse.dashboards.metrics.shapes import Alert
@@ -19,8 +20,6 @@ from brandpulse.dashboards.metrics.times import HOUR, MINUTE
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.post import now_ms
 
-# A surge that was last seen longer ago than this is history, and pages nobody.
-LIVE = 15 * MINUTE
 GIVE_UP_AFTER = 6 * HOUR
 
 _POLL_SECONDS = 2

@@ -139,11 +139,8 @@ def _changes() -> Panel:
             number(f"{name}_change", name.capitalize(), "percent")
             for name in ("mentions", "authors", "reach", "engagement")
         ),
-        Field("previous_partial", "Period before is incomplete", "boolean"),
     ]
-    description = (
-        "Against the same length of time before the range. If that is incomplete, counts seem to soar."
-    )
+    description = "Against the same length of time before the range, if the stored posts span both."
     return rows("Change from the period before", description, "overview", SELECTION, fields, height=4)
 
 

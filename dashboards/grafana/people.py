@@ -106,7 +106,7 @@ def _author_fields(filtered: bool) -> list[Field]:
         number("posts", "Posts", link=link),
         number("net_sentiment", "Net sentiment", POINTS),
         number("reach", "Reach", "short"),
-        number("amplification", "Amplification", "short"),
+        number("amplification", "Amplification", "short", decimals=1),
         number("passion", "Passion", "none", decimals=2),
     ]
 

@@ -12,7 +12,7 @@ API_UID = "brandpulse-api"
 API = DataSourceRef(INFINITY, API_UID)
 
 # `timestamp_epoch` is in milliseconds.
-FieldType = Literal["string", "number", "boolean", "timestamp_epoch"]
+FieldType = Literal["string", "number", "timestamp_epoch"]
 
 RANGE = {"from": "${__timeFrom}", "to": "${__timeTo}"}
 BRAND = {"brand": "${brand:csv}"}

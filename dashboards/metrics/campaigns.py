@@ -139,7 +139,7 @@ class _Study:
 
     def __init__(self, scope: Scope, run: CampaignRun) -> None:
         campaign = run.campaign
-        length = campaign.baseline_days or max((campaign.end - campaign.start).days + 1, MIN_BASELINE_DAYS)
+        length = campaign.baseline_days or max(campaign.days, MIN_BASELINE_DAYS)
         edges = np.array(day_edges(campaign.start - timedelta(length), campaign.end, scope.zone))
         times = scope.history(run.brand).times
         stored = (
@@ -147,6 +147,7 @@ class _Study:
         )
         self.edges: Column = np.unique(np.clip(edges, *stored))
         self.split = int(np.count_nonzero(self.edges[:-1] < run.start))
+        self._campaign = campaign
         start, end = int(self.edges[0]), int(self.edges[-1])
         self.missed = missed_time(scope.store, start, end)
         self.brand = Group([scope.select(run.brand, start, end)], self.edges)
@@ -174,14 +175,21 @@ class _Study:
         return comparison.volume(), comparison.sentiment() if scored >= MIN_MENTIONS else None
 
     def conclusion(self, volume: Estimate | None, sentiment: Estimate | None) -> str:
-        if volume is None:
-            return f"The data cannot tell: {self._obstacle()}."
-        sentences = [
+        sentences = (
+            self._findings(volume, sentiment) if volume else [f"The data cannot tell: {self._obstacle()}."]
+        )
+        if 0 < (stored := len(self.edges) - 1 - self.split) < self._campaign.days:
+            cost = ", and the whole cost is set against those" if self._campaign.cost else ""
+            sentences.append(f"The stored posts cover {stored} of its {self._campaign.days} days{cost}.")
+        return " ".join(sentences)
+
+    def _findings(self, volume: Estimate, sentiment: Estimate | None) -> list[str]:
+        return [
             _finding("mentions", volume, "%"),
             _finding("net sentiment", sentiment, " points")
             if sentiment
             else "Too few posts are scored to tell whether net sentiment moved.",
-            "Both are measured against the rivals."
+            f"This is measured against {', '.join(part.brand.name for part in self.control.parts)}."
             if self.control
             else "No rival could serve as a control, so a shift in the whole market would look the same.",
             *(f"{rival.name} is left out: it moved far from the other rivals." for rival in self.left_out),
@@ -191,7 +199,6 @@ class _Study:
                 if missed >= HOUR
             ),
         ]
-        return " ".join(sentences)
 
     def _obstacle(self) -> str | None:
         before, during = map(sum, self.totals(self.brand))

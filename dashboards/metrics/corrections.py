@@ -16,6 +16,8 @@ from brandpulse.stream.store.store import Store
 
 def find_post(store: Store, name: str, source: str | None = None) -> tuple[int, list[str]]:
     """The key and the brand ids of the one stored post with this id, or with this key in hexadecimal."""
+    # The CSV export puts a tab after a long id.
+    name = name.strip()
     sources = [source] if source else sorted(store.names().values())
     candidates = {rows.post_key(each, name): each for each in sources}
     if len(name) == 16 and set(name) <= set("0123456789abcdef"):
@@ -42,7 +44,10 @@ def brand_to_correct(mentioned: list[str], asked: str | None) -> str:
 def mark_spam(store: Store, post: str | None, author: str | None, source: str | None, spam: bool) -> int:
     """Given a post or else an author. Returns how many stored posts that covers."""
     if post:
-        mark_post(store, find_post(store, post, source)[0], spam)
+        key, _ = find_post(store, post, source)
+        if not spam and store.writer.look_up([key]).posts[key].mentions[0].flags & rows.SPAM_AUTHOR:
+            raise BrandpulseError("that post's author is marked as spam: undo that to count the post again")
+        mark_post(store, key, spam)
         return 1
     return mark_author(store, find_author(store, author or "", source), spam)
 

@@ -148,8 +148,8 @@ def _candidates(sample: Mentions, texts: list[str], usual_terms: list[tuple[Term
 
 
 def _significant(terms: int) -> float:
-    """The G² that chance reaches in one of every two lists of this many terms, and in at most 1% of terms."""
-    return NormalDist().inv_cdf(1 / max(2 * terms, 100)) ** 2
+    """The G² that chance reaches in one of every ten lists of this many terms, and in at most 1% of terms."""
+    return NormalDist().inv_cdf(1 / max(10 * terms, 100)) ** 2
 
 
 def _keyness(count: int, total: int, usual_count: int, usual_total: int) -> float:

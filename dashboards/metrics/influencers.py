@@ -1,6 +1,7 @@
 """Who speaks for a brand and against it, and how far that carries."""
 
 from collections.abc import Sequence
+from datetime import tzinfo
 from math import log10
 from typing import Any
 
@@ -17,6 +18,8 @@ from brandpulse.stream.store.rows import NEGATIVE, NEUTRAL, POSITIVE, UNKNOWN
 
 # What a repost or a copy is worth beside an author's own words.
 ECHO_WEIGHT = 0.25
+# Posts beyond this many for each active day add no certainty, so one long thread is not a steady voice.
+POSTS_PER_DAY = 2
 
 _SIDES: dict[Role, tuple[int, int]] = {"advocate": (POSITIVE, NEGATIVE), "detractor": (NEGATIVE, POSITIVE)}
 
@@ -25,7 +28,9 @@ def influencers(scope: Scope, role: Role | None, limit: int) -> list[Influencer]
     found = []
     for brand in scope.brands:
         mentions = scope.select(brand)
-        tally = _Tally(mentions, mentions["author_number"], len(mentions.authors))
+        if not mentions:
+            continue
+        tally = _Tally(mentions, mentions["author_number"], len(mentions.authors), scope.zone)
         keys = mentions.authors.keys
         ranked = [
             (side, rank, int(keys[author]), score)
@@ -49,16 +54,13 @@ def author_figures(
     mentions = mentions.where(mentions.by_authors(keys))
     order = np.argsort(wanted := np.array(keys, np.uint64))
     authors = order[np.searchsorted(wanted[order], mentions["author"])]
-    tally = _Tally(mentions, authors, len(keys))
+    tally = _Tally(mentions, authors, len(keys), scope.zone)
     sources = np.zeros(len(keys), np.uint32)
     sources[authors] = mentions["source"]
 
     first, last = (local(at, scope.zone).date() for at in (max(start, scope.first), min(end - 1, scope.last)))
     days = (last - first).days + 1
-    day = np.searchsorted(day_edges(first, last, scope.zone), mentions.times, "right") - 1
-    posted = np.zeros((len(keys), days), bool)
-    posted[authors, day] = True
-    active_days = np.count_nonzero(posted, 1).tolist()
+    active_days = tally.active_days.tolist()
 
     figures = []
     for author, name in enumerate(scope.store.author_names(keys)):
@@ -89,7 +91,7 @@ def author_figures(
 class _Tally:
     """Sums by author, where `authors` gives each mention's author a number below `size`."""
 
-    def __init__(self, mentions: Mentions, authors: Column, size: int) -> None:
+    def __init__(self, mentions: Mentions, authors: Column, size: int, zone: tzinfo) -> None:
         authors = authors.astype(np.intp)
         self.counts = mentions.counts_by(authors, size)
         echoed = np.flatnonzero(mentions["kind"] != ORIGINAL)
@@ -99,6 +101,13 @@ class _Tally:
         engagement = mentions["engagement"]
         self.measured = np.bincount(authors[engagement != UNKNOWN], minlength=size)
         self.engagement = np.bincount(authors, np.maximum(engagement, 0), size)
+        self.active_days = np.zeros(size, np.int32)
+        first, last = (local(int(time), zone).date() for time in mentions.times[[0, -1]])
+        for of_one_day in np.split(
+            authors, np.unique(mentions.times.searchsorted(day_edges(first, last, zone)))
+        ):
+            # An index that repeats is still raised only once.
+            self.active_days[of_one_day] += 1
 
     def leaders(self, role: Role, keys: Column, limit: int) -> list[tuple[int, float]]:
         """Authors' numbers and scores. Whoever took the side only once comes after all who did so again."""
@@ -112,7 +121,7 @@ class _Tally:
             if len(leaders) < limit:
                 authors = leaning[tier]
                 scores = self._scores(authors, side)
-                best = smallest(limit - len(leaders), -scores, keys[authors])
+                best = smallest(limit - len(leaders), -scores, -taken[authors], keys[authors])
                 leaders += zip(authors[best].tolist(), scores[best].tolist(), strict=True)
         return leaders
 
@@ -121,5 +130,6 @@ class _Tally:
         scored = sum(weighted[:, label] for label in range(OUTCOMES - 1))
         amplification = self.engagement[authors] / np.maximum(self.measured[authors], 1)
         influence = 1 + np.log10((1.0 + np.maximum(self.followers[authors], 0)) * (1 + amplification))
-        scores: Column = wilson_lower(weighted[:, side], scored) ** 2 * influence
+        counted = np.minimum(scored, POSTS_PER_DAY * self.active_days[authors])
+        scores: Column = wilson_lower(counted * (weighted[:, side] / scored), counted) ** 2 * influence
         return scores

@@ -136,4 +136,5 @@ def _fetch(scope: Scope, columns: Mapping[str, Column]) -> Iterator[PostRow]:
                 followers=known(row["followers"]),
                 engagement=known(row["engagement"]),
                 spam=bool(row["flags"] & rows.SPAM),
+                spam_author=bool(row["flags"] & rows.SPAM_AUTHOR),
             )

@@ -67,9 +67,8 @@ class Overview(Summary):
     reposts: int
     copies: int
     original_net_sentiment: float | None
+    # The rest are None unless the stored posts span both periods.
     previous_start: int | None = None
-    # The stored mentions begin part of the way through the previous period.
-    previous_partial: bool | None = None
     previous_mentions: int | None = None
     previous_net_sentiment: float | None = None
     previous_polarity: float | None = None
@@ -272,3 +271,5 @@ class PostRow(Struct):
     followers: int | None
     engagement: int | None
     spam: bool
+    # Its author is marked, so undoing the post's own mark would not count it again.
+    spam_author: bool

@@ -11,9 +11,13 @@ from brandpulse.dashboards.metrics.selection import ParameterError
 from brandpulse.dashboards.metrics.shapes import Dimension, Overview, Point, Share
 from brandpulse.dashboards.metrics.summary import net_sentiment, percent, summarise
 from brandpulse.dashboards.metrics.times import bucket_edges, previous_start
+from brandpulse.stream.brands import Brand
 from brandpulse.stream.store.rows import UNKNOWN
 
 MAX_POINTS = 50_000
+
+# A period may reach past the stored posts by this share of its length, or by this many likely mentions.
+_BARE_SHARE, _BARE_MENTIONS = 0.05, 5
 
 _CHANGE_IN_PERCENT = ("mentions", "authors", "reach", "engagement")
 _CHANGE_IN_POINTS = ("net_sentiment", "polarity", "share_of_voice")
@@ -24,13 +28,16 @@ def overview(scope: Scope) -> list[Overview]:
     current = {brand.id: scope.select(brand) for brand in scope.shown.values()}
     previous = {brand.id: scope.select(brand, before, scope.start) for brand in scope.shown.values()}
     voice, previous_voice = (sum(map(len, period.values())) for period in (current, previous))
+    comparable = [brand for brand in scope.shown.values() if _spans_both_periods(scope, brand, before)]
     results = []
     for brand in scope.brands:
         mentions = current[brand.id]
         figures = _figures(mentions, voice)
-        if scope.first is not None and scope.first < scope.start:
-            figures |= _comparison(figures, _figures(previous[brand.id], previous_voice))
-            figures |= {"previous_start": before, "previous_partial": scope.first > before}
+        if brand in comparable:
+            earlier = _figures(previous[brand.id], previous_voice)
+            if len(comparable) < len(scope.shown):
+                earlier["share_of_voice"] = None
+            figures |= _comparison(figures, earlier) | {"previous_start": before}
         kinds = mentions.counts_by(mentions["kind"], len(KINDS)).tolist()
         results.append(
             Overview(
@@ -105,6 +112,17 @@ def known_sum(figures: Column) -> int | None:
     if len(figures) and figures.max() <= UNKNOWN:
         return None
     return int(np.maximum(figures, 0).sum(dtype=np.int64))
+
+
+def _spans_both_periods(scope: Scope, brand: Brand, before: int) -> bool:
+    """Where the stored posts begin or end part of the way through, every count would seem to soar or fall."""
+    if scope.first is None or scope.last is None or scope.first >= scope.start:
+        return False
+    history = scope.history(brand)
+    mentions = len(history.between(before, scope.end))
+    start, end = max(int(history.times[0]) if mentions else scope.first, before), min(scope.last, scope.end)
+    bare = max(start - before, scope.end - end)
+    return bare <= _BARE_SHARE * (scope.end - scope.start) or mentions * bare < _BARE_MENTIONS * (end - start)
 
 
 def _figures(mentions: Mentions, voice: int) -> dict[str, Any]:

@@ -16,9 +16,6 @@ HEADERS = {
     # Plotly writes inline styles. Nothing else inline runs, and nothing loads from another host.
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
-    "X-Content-Type-Options": "nosniff",
-    "Referrer-Policy": "no-referrer",
-    "Cache-Control": "no-cache",
     "Vary": "Accept-Encoding",
 }
 
@@ -39,9 +36,10 @@ def static_file(name: str, request: Request) -> Response:
     headers = HEADERS | {"ETag": tag}
     if request.headers.get("If-None-Match") == tag:
         return Response(status_code=304, headers=headers)
+    media_type = MEDIA_TYPES.get(file.suffix)
     if "gzip" in request.headers.get("Accept-Encoding", ""):
-        return Response(packed, headers=headers | {"Content-Encoding": "gzip"}, media_type=_type(file))
-    return Response(file.read_bytes(), headers=headers, media_type=_type(file))
+        return Response(packed, headers=headers | {"Content-Encoding": "gzip"}, media_type=media_type)
+    return Response(file.read_bytes(), headers=headers, media_type=media_type)
 
 
 @cache
@@ -55,7 +53,3 @@ def _files() -> dict[str, Path]:
 def _packed(file: Path) -> tuple[bytes, str]:
     content = file.read_bytes()
     return gzip.compress(content, compresslevel=1), f'W/"{xxh3_64_hexdigest(content)}"'
-
-
-def _type(file: Path) -> str | None:
-    return MEDIA_TYPES.get(file.suffix)

@@ -69,7 +69,7 @@ AUTHOR = [
     Column("Posts", "posts", brief=True),
     NET,
     Column("Reach", "reach", brief=True),
-    Column("Amplification", "amplification"),
+    Column("Amplification", "amplification", "decimal"),
     Column("Passion", "passion", "decimal"),
 ]
 INFLUENCERS = [BRAND, Column("Role", "role", "text", brief=True), Column("Rank", "rank"), *AUTHOR]

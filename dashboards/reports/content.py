@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
 
+from msgspec.structs import replace
+
 from brandpulse.dashboards.metrics import shapes
 from brandpulse.dashboards.metrics.insights import MAX_ALERTS, Insights
 from brandpulse.dashboards.metrics.selection import Selection
@@ -12,6 +14,8 @@ from brandpulse.dashboards.reports.columns import Column, Style
 
 TOP = 5
 MAX_POINTS = 62
+# As many as theme.css has colours.
+MAX_CHART_LINES = 8
 UNKNOWN = "–"
 
 _PATTERNS = {
@@ -32,7 +36,7 @@ class Report:
         self.overview = insights.overview(selection)
         self.names = {row.brand: row.name for row in self.overview}
         self.is_empty = not any(row.mentions for row in self.overview)
-        self._is_synthetic = insights.status().synthetic
+        self._status = insights.status()
 
     @property
     def scope(self) -> str:
@@ -43,24 +47,35 @@ class Report:
         filters = (*self.selection.sources, *self.selection.languages, *self.selection.kinds)
         period = self.period(self.overview[0].start, self.overview[0].end)
         only = f". Only: {', '.join(filters)}" if filters else ""
-        return f"{period}, {self.insights.zone}{only}" + (". Synthetic data" if self._is_synthetic else "")
+        synthetic = ". Synthetic data" if self._status.synthetic else ""
+        return f"{period}, {self.insights.zone}{only}{synthetic}"
 
     @property
     def compared(self) -> list[shapes.Overview]:
-        """The brands, if the data covers the whole of the period before."""
-        return [
-            row for row in self.overview if row.previous_mentions is not None and not row.previous_partial
-        ]
+        return [row for row in self.overview if row.previous_start is not None]
 
     @cached_property
     def series(self) -> list[shapes.Point]:
-        if self.is_empty:
+        """Only where posts are stored: a day that is yet to come has no count, not a count of zero."""
+        first, last = self._status.first, self._status.last
+        if self.is_empty or first is None or last is None:
             return []
-        length = self.overview[0].end - self.overview[0].start
+        start, end = max(self.overview[0].start, first), min(self.overview[0].end, last + 1)
+        length = end - start
         fitting = (name for name, size in INTERVALS.items() if length <= size * MAX_POINTS)
         # People report by the day, so a day is not split once there are a few of them.
         daily = 4 * DAY < length <= MAX_POINTS * 12 * HOUR
-        return self.insights.series(self.selection, "1d" if daily else next(fitting, "1mo"))
+        stored = replace(self.selection, start=start, end=end)
+        return self.insights.series(stored, "1d" if daily else next(fitting, "1mo"))
+
+    @property
+    def charted(self) -> dict[str, list[shapes.Point]]:
+        """The series of the most mentioned brands."""
+        busiest = sorted((row for row in self.overview if row.mentions), key=lambda row: -row.mentions)
+        return {
+            row.brand: [point for point in self.series if point.brand == row.brand]
+            for row in busiest[:MAX_CHART_LINES]
+        }
 
     @cached_property
     def drivers(self) -> list[shapes.Driver]:

@@ -10,9 +10,6 @@ from brandpulse.dashboards.reports.content import Report
 from brandpulse.dashboards.reports.drawing import draw
 from brandpulse.dashboards.reports.saving import replacing
 
-# As many as theme.css has colours.
-MAX_CHART_LINES = 8
-
 
 def write_html(report: Report, path: Path) -> None:
     templates = Environment(
@@ -22,13 +19,11 @@ def write_html(report: Report, path: Path) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    mentioned = [row for row in report.overview if row.mentions]
-    charted = sorted(mentioned, key=lambda row: -row.mentions)[:MAX_CHART_LINES]
-    lines = {row.brand: [point for point in report.series if point.brand == row.brand] for row in charted}
+    lines = report.charted
     page = templates.get_template("report.html").render(
         report=report,
         columns=columns,
-        mentioned=mentioned,
+        mentioned=[row for row in report.overview if row.mentions],
         charts={
             column: draw(lines, column.field, report.insights.zone)
             for column in (columns.NET, columns.MENTIONS)

@@ -46,4 +46,4 @@ def plain_text(text: str, style: str = "") -> Text:
 def _toned(points: float | None) -> Text:
     if points is None:
         return Text("–", "dim")
-    return Text(f"{points:+.1f}", "green" if points > 0 else "red" if points < 0 else "")
+    return Text(f"{points:+z.1f}", "green" if points > 0 else "red" if points < 0 else "")

@@ -9,7 +9,7 @@ from typing import Any
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
 
-from brandpulse.dashboards.metrics.times import local
+from brandpulse.dashboards.metrics.times import HOUR, local
 from brandpulse.dashboards.reports import columns
 from brandpulse.dashboards.reports.columns import Column
 from brandpulse.dashboards.reports.content import Report
@@ -17,7 +17,6 @@ from brandpulse.dashboards.reports.saving import replacing
 
 # Excel's limit, less the heading.
 ROWS_PER_SHEET = 2**20 - 1
-MAX_CHART_LINES = 8
 
 _NUMBER_FORMATS = {
     "text": "@",
@@ -101,7 +100,8 @@ class _Book:
         chart = self.workbook.add_chart({"type": "line"})
         place = columns.SERIES.index(measure)
         brands = groupby(enumerate(series, 1), lambda numbered: numbered[1].brand)
-        for _, points in islice(brands, MAX_CHART_LINES):
+        charted = self._report.charted
+        for points in (points for brand, points in brands if brand in charted):
             lines = [line for line, _ in points]
             first, last = lines[0], lines[-1]
             chart.add_series(
@@ -111,7 +111,7 @@ class _Book:
                     "values": ["Over time", first, place, last, place],
                 }
             )
-        daily = series[0].end - series[0].time > 12 * 3_600_000
+        daily = series[0].end - series[0].time > 12 * HOUR
         chart.set_title({"name": measure.title, "name_font": {"size": 12}})
         chart.set_x_axis(
             {"text_axis": True, "label_position": "low", "num_format": "d mmm yy" if daily else "d mmm hh:mm"}

@@ -14,8 +14,9 @@ def test_correct_mark_and_export(brandpulse, tmp_path):
         assert "no corrected post" in brandpulse("corrections", "export", status=1).stderr
         assert "no post '7'" in brandpulse("corrections", "label", 7, "negative", status=1).stderr
 
-        brandpulse("corrections", "label", 1, "Negative")
+        brandpulse("corrections", "label", "1\t", "Negative")
         assert "Marked 1 post as spam" in brandpulse("corrections", "spam", "--author", "@Bot").stderr
+        assert "author is marked" in brandpulse("corrections", "spam", 2, "--undo", status=1).stderr
         assert store.totals("acme") == [1, 0, 0, 0]
 
         brandpulse("corrections", "export", "fixes.jsonl")

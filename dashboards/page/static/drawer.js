@@ -45,7 +45,7 @@ function draw() {
   const about = filter.brand?.split(",").map(context.nameOf).join(", ") ?? "All brands";
   const scope = [
     filter.author && `by ${filter.author}`,
-    filter.term && `with “${filter.term}”`,
+    filter.term && `with “${filter.term}”${filter.term.startsWith("#") ? "" : ", among up to 2,000 sampled"}`,
     filter.campaign && "in the campaign",
     end - start > 1 && period(start, end),
   ];
@@ -78,9 +78,9 @@ async function correct(route, body, text, undo) {
   if (dialog.open) draw();
 }
 
-function markSpam(post, subject, name) {
-  const text = post.spam ? `${name} counts again.` : `${name} is left out of every figure.`;
-  return correct("spam", { ...subject, spam: !post.spam }, text, { spam: post.spam });
+function toggleSpam(isSpam, subject, name) {
+  const text = isSpam ? `${name} counts again.` : `${name} is left out of every figure.`;
+  return correct("spam", { ...subject, spam: !isSpam }, text, { spam: isSpam });
 }
 
 const ACTIONS = {
@@ -88,8 +88,8 @@ const ACTIONS = {
   undo: () => outcome.undo(),
   label: (post, { value }) => correct("label", { post: post.key, brand: post.brand, label: value || null },
     "Label saved. Every figure follows.", { label: post.corrected ? post.label : null }),
-  post: (post) => markSpam(post, { post: post.key }, "The post"),
-  author: (post) => markSpam(post, { author: post.author, source: post.source }, post.author),
+  post: (post) => toggleSpam(post.spam, { post: post.key }, "The post"),
+  author: (post) => toggleSpam(post.spam_author, { author: post.author, source: post.source }, post.author),
 };
 
 function act({ target }) {

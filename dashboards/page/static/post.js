@@ -47,8 +47,8 @@ export function editablePost(post, brandName) {
         choices(options, post.label)),
       h("span.meta.grow", null, certainty),
       /^https?:\/\//i.test(post.url ?? "") && h("a.quiet", { href: post.url, target: "_blank", rel: "noopener noreferrer" }, "Original"),
-      action("post", post.spam ? "Not spam" : "Spam"),
-      post.author && action("author", post.spam ? "Restore author" : "Author is spam")));
+      !post.spam_author && action("post", post.spam ? "Not spam" : "Spam"),
+      post.author && action("author", post.spam_author ? "Restore author" : "Author is spam")));
 }
 
 export const postKey = (post) => `${post.key} ${post.brand}`;

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from brandpulse.dashboards.grafana.queries import INFINITY
 
 _VARIABLE = re.compile(r"\$\{([\w.]+)(?::(\w+))?\}")
-_TYPES = {"string": str, "number": int | float, "boolean": bool, "timestamp_epoch": int}
+_TYPES = {"string": str, "number": int | float, "timestamp_epoch": int}
 
 
 def expand(text, values):

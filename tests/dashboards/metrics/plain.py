@@ -103,11 +103,13 @@ def author(own, days, zone):
     }
 
 
-def score(own, side):
+def score(own, side, zone):
     def weight(*labels):
         return sum(1 if m.kind == "original" else 0.25 for m in own if m.label in labels)
 
     followers = known((m.followers for m in own), max) or 0
     amplification = known((m.engagement for m in own), lambda drawn: sum(drawn) / len(drawn)) or 0
-    conviction = wilson(weight(side), weight("negative", "neutral", "positive"))
+    scored = weight("negative", "neutral", "positive")
+    counted = min(scored, 2 * len({day(m.time, zone) for m in own}))
+    conviction = wilson(counted * weight(side) / scored, counted)
     return conviction**2 * (1 + log10((1 + followers) * (1 + amplification)))

@@ -152,6 +152,14 @@ class Check:
         voice = plain.ratio(len(own), len(self.chosen(None, *span)))
         return plain.summary(own) | plain.audience(own) | {"share_of_voice": voice}
 
+    def spans(self, brand, earlier):
+        start, end = self.selection.start, self.selection.end
+        times = [m.time for m in self.all if m.brand == brand]
+        within = sum(earlier <= time < end for time in times)
+        since, until = max(min(times) if within else self.first, earlier), min(self.last, end)
+        bare = max(since - earlier, end - until)
+        return self.first < start and (bare <= (end - start) / 20 or within * bare < 5 * (until - since))
+
     def overview(self):
         start, end = self.selection.start, self.selection.end
         first, last = (plain.day(at, self.zone) for at in (start, end))
@@ -166,7 +174,8 @@ class Check:
             ]
             relative = ("mentions", "authors", "reach", "engagement")
             for name in (*relative, "net_sentiment", "polarity", "share_of_voice"):
-                previous = before[name] if self.first < start else None
+                needed = BRANDS if name == "share_of_voice" else [brand]
+                previous = before[name] if all(self.spans(each, earlier) for each in needed) else None
                 change = None if None in (previous, now[name]) else now[name] - previous
                 change = plain.ratio(change, previous) if name in relative and change is not None else change
                 agree(row, {f"previous_{name}": previous, f"{name}_change": change})
@@ -200,7 +209,7 @@ class Check:
             for brand in self.brands:
                 authors = plain.by_author(self.chosen(brand))
                 merits = [
-                    (counts[side] > 1, plain.score(own, side))
+                    (counts[side] > 1, plain.score(own, side, self.zone))
                     for own in authors.values()
                     if (counts := plain.summary(own))[side] > counts[other]
                 ]
@@ -208,7 +217,9 @@ class Check:
                 assert [row.score for row in found[brand]] == pytest.approx(best, abs=1e-4)
                 for row in found[brand]:
                     own = authors[row.source, row.author]
-                    agree(row, plain.author(own, days, self.zone) | {"score": plain.score(own, side)})
+                    agree(
+                        row, plain.author(own, days, self.zone) | {"score": plain.score(own, side, self.zone)}
+                    )
 
     def campaign(self):
         start, end = (day_start(day, self.zone) for day in (CAMPAIGN.start, CAMPAIGN.end + timedelta(1)))

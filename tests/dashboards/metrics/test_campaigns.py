@@ -41,6 +41,13 @@ def test_a_lift_and_what_it_cost(store):
     assert (found.cost_per_positive, found.cost_per_extra_positive) == pytest.approx((420 / 252, 420 / 210))
 
 
+def test_it_names_its_control_and_says_when_the_posts_stop_short_of_its_dates(store):
+    market(store, Acme=3, Globex=1)
+    assert result(store).conclusion.endswith("This is measured against Globex.")
+    longer = result(store, end=date(2026, 3, 21), cost=420)
+    assert "cover 7 of its 14 days, and the whole cost is set against those." in longer.conclusion
+
+
 def test_growth_that_the_rivals_share_is_no_lift(store):
     market(store, Acme=2, Globex=2)
     found = result(store)
@@ -90,6 +97,7 @@ def test_it_says_when_the_data_cannot_tell(store, start, end, reason):
     [
         ({"end": "2026-03-01"}, "before it starts"),
         ({"hashtags": ["#a #b"]}, "not one hashtag"),
+        ({"creators": ["@"]}, "needs a name"),
         ({"rivals": ["acme"]}, "its own rival"),
         ({"brand": "acne"}, "names the brand 'acne', which is not tracked: use one of the ids acme, globex"),
     ],

@@ -65,6 +65,18 @@ def test_no_phrase_stops_halfway_through_a_word(store):
     assert terms(insights) in (["hỗ trợ"], ["thái độ"])
 
 
+def test_labels_that_have_nothing_to_do_with_the_words_seldom_give_a_driver(empty_store):
+    vocabulary = [f"word{n}x" for n in range(400)]
+    lists = []
+    for seed in range(10):
+        chance, store = random.Random(seed), empty_store()
+        texts = [", ".join(["Acme", *chance.sample(vocabulary, 8)]) for _ in range(600)]
+        labels = chance.choices(["negative", "neutral", "positive"], k=len(texts))
+        Feed(store).send(*(said(n, labels[n], text=text, author=f"user{n}") for n, text in enumerate(texts)))
+        lists += [terms(Insights(store), label) for label in ("negative", "positive")]
+    assert sum(map(bool, lists)) <= 4
+
+
 def test_one_author_cannot_make_a_driver(store):
     insights = talk(store, (20, "negative", "Acme, a refund"), (100, "neutral", "Acme"))
     Feed(store).send(

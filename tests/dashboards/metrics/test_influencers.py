@@ -1,6 +1,6 @@
 from brandpulse.dashboards.metrics.insights import Insights
 from brandpulse.dashboards.metrics.selection import Selection
-from brandpulse.dashboards.metrics.times import DAY
+from brandpulse.dashboards.metrics.times import DAY, MINUTE
 from tests.dashboards.seeding import Feed, said
 from tests.support import MARCH_2026
 
@@ -27,6 +27,12 @@ def test_one_lucky_post_does_not_top_the_list(store):
     )
     assert ranking(store, "advocate") == ["steady", "small", "lucky"]
     assert ranking(store, "detractor") == ["cross"]
+
+
+def test_one_long_thread_is_not_a_steady_voice(store):
+    thread = [said(n, "negative", MARCH_2026 + n * MINUTE, author="thread") for n in range(30)]
+    Feed(store).send(*thread, *by("steady", 3, "negative"), *by("twice", 2, "negative"))
+    assert ranking(store, "detractor") == ["steady", "thread", "twice"]
 
 
 def test_pasting_and_reposting_count_for_less_than_ones_own_words(store):

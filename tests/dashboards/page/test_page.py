@@ -4,6 +4,7 @@ from urllib.parse import parse_qsl, urlsplit
 import httpx
 from playwright.sync_api import expect
 
+from brandpulse.dashboards.metrics.corrections import mark_spam
 from brandpulse.dashboards.metrics.insights import Insights
 from brandpulse.dashboards.metrics.selection import Selection
 from brandpulse.dashboards.metrics.times import DAY, HOUR
@@ -97,6 +98,16 @@ def test_figures_follow_corrections(store, page, visit):
     expect(figure(page, "Mentions")).to_have_text("2")
     page.get_by_role("button", name="Undo").click()
     expect(figure(page, "Mentions")).to_have_text("4")
+
+
+def test_the_spam_list_offers_only_what_would_count_a_post_again(store, page, visit):
+    Feed(store).send(*(said(name, "positive", author=name) for name in ("bot", "ann", "cy")))
+    mark_spam(store, None, "bot", None, True)
+    mark_spam(store, "ann", None, None, True)
+    visit(Insights(store, [ACME]), "view=creators&posts.spam=true")
+    for author, buttons in {"bot": ["Restore author"], "ann": ["Not spam", "Author is spam"]}.items():
+        expect(page.locator(f"dialog .post:has(a:text-is('{author}')) button")).to_have_text(buttons)
+    expect(page.locator("h1")).to_have_text("No advocate has praised Acme more than once in this range.")
 
 
 def test_a_stale_source_and_its_gap_are_never_shown_as_calm(store, page, visit):

@@ -27,7 +27,7 @@ from brandpulse.dashboards.reports.summary import terminal_report
 from brandpulse.stream.errors import BrandpulseError
 from tests.dashboards.reports.scene import MARKUP, ZONE, break_source, scene
 from tests.dashboards.seeding import Feed, chatter, said
-from tests.support import MARCH_2026
+from tests.support import ACME, MARCH_2026
 
 LONG_ID = "1700000000000000001"
 FORMULAS = ["=1+1", "+1", "-1", "@SUM(A1)", " =1+1", "\t=1+1", "＝1+1"]
@@ -134,6 +134,12 @@ def test_every_format_says_when_nothing_is_stored(export):
     assert csv_rows(export("csv")) == []
     assert "No mentions are stored." in export("html").read_text()
     assert openpyxl.load_workbook(export("xlsx"))["Summary"]["A2"].value == "No mentions are stored."
+
+
+def test_days_outside_the_stored_posts_are_not_charted_as_zero(store):
+    Feed(store).send(*chatter(MARCH_2026 + 5 * DAY, MARCH_2026 + 12 * DAY, 1))
+    report = Report(Insights(store, [ACME]), Selection(MARCH_2026, MARCH_2026 + 31 * DAY))
+    assert [point.mentions for point in report.series] == [24] * 7
 
 
 def test_a_report_names_gaps_and_synthetic_data(store, export):

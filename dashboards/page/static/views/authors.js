@@ -24,5 +24,5 @@ export const COLUMNS = {
   reach: { title: "Reach", needs: "reach", help: "Followers", cell: (row) => short(row.reach) },
   engagement: { title: "Engagement", needs: "engagement", minor: true, help: "Likes, reposts and replies", cell: (row) => short(row.engagement) },
   amplification: { title: "Amplification", needs: "amplification", minor: true, help: "Likes, reposts and replies per post", cell: (row) => short(row.amplification) },
-  passion: { title: "Passion", minor: true, help: "Rises with taking the same side often and on many days", cell: (row) => decimal(row.passion) },
+  passion: { title: "Passion", minor: true, help: "Rises with posting often, and with praise on many days", cell: (row) => decimal(row.passion) },
 };

@@ -74,7 +74,7 @@ function charts(result, days, alerts, { nameOf, colourOf }) {
   const color = colour(colourOf(result.brand));
   const frame = {
     start: days[0].time, end: days.at(-1).end, zoom: false,
-    marks: [{ start: result.start, end: result.end, text: "Campaign", color: colour("accent") }, ...alertMarks(alerts)],
+    marks: [{ start: result.start, end: result.end, text: "Campaign", color: colour("accent") }, ...alertMarks(alerts, result.brand)],
   };
   const own = { name, color, bold: true, posts: { brand: result.brand } };
   const rivals = (field, describe) => (result.rivals ? [line(days, {

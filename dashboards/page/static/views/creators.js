@@ -20,7 +20,7 @@ export async function draw({ query, brand }) {
   const [praise, blame] = await Promise.all([ranking(advocates, "positive"), ranking(detractors, "negative")]);
   return [
     answer("Which creators should we work with?", headline(brand, advocates[0]),
-      "The ranking rewards a steady voice with an audience, so one lucky post does not top it."),
+      "The ranking rewards a steady voice with an audience, so neither one lucky post nor one long thread tops it."),
     card({ title: "Advocates", hint: "to work with" }, praise),
     card({ title: "Detractors", hint: "to win back" }, blame),
   ];
@@ -28,6 +28,7 @@ export async function draw({ query, brand }) {
 
 function headline(brand, top) {
   if (!top) return `${brand.name} has no advocate in this range.`;
+  if (top.positive < 2) return `No advocate has praised ${brand.name} more than once in this range.`;
   const audience = top.reach == null ? "" : `, to ${short(top.reach)} followers`;
   return `Start with ${top.author}: ${plural(top.positive, "positive post")} on ${plural(top.active_days, "day")}${audience}.`;
 }

@@ -78,10 +78,9 @@ function headline(own, rivals) {
 
 function figures(own) {
   const posts = { brand: own.brand };
-  // Against a period that the data covers only in part, every count would seem to have soared.
-  const moved = (field, format) => !own.previous_partial && change(own[`${field}_change`], format);
+  const moved = (field, format) => change(own[`${field}_change`], format);
   const before = (field, format) =>
-    (own.previous_partial || own[`previous_${field}`] == null ? "no full period before" : `${format(own[`previous_${field}`])} before`);
+    (own[`previous_${field}`] == null ? "no full period to compare" : `${format(own[`previous_${field}`])} before`);
   const total = (title, field, help, order) => figure({
     title, help, value: short(own[field]), change: moved(field, signedPercent), posts: { ...posts, order },
     detail: own[field] == null ? "not in the data" : before(field, short),

@@ -1,0 +1,31 @@
+import pytest
+
+from brandpulse.dashboards.metrics.insights import Insights
+from brandpulse.dashboards.metrics.selection import Selection
+from brandpulse.dashboards.metrics.times import DAY, HOUR
+from tests.dashboards.seeding import Feed, chatter
+from tests.support import MARCH_2026
+
+WEEK = 7 * DAY
+SECOND_WEEK = Selection(MARCH_2026 + WEEK, MARCH_2026 + 2 * WEEK)
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "change"),
+    [
+        pytest.param(HOUR, 2 * WEEK, pytest.approx(0, abs=1), id="the first post comes after midnight"),
+        pytest.param(4 * DAY, 2 * WEEK, None, id="the posts begin midway"),
+        pytest.param(0, WEEK + 3 * DAY, None, id="the week is not over"),
+        pytest.param(0, WEEK, None, id="the posts end before it"),
+    ],
+)
+def test_periods_are_compared_only_if_the_stored_posts_span_both(store, start, end, change):
+    Feed(store).send(*chatter(MARCH_2026 + start, MARCH_2026 + end, 1))
+    assert Insights(store).overview(SECOND_WEEK)[0].mentions_change == change
+
+
+def test_a_rival_that_was_tracked_later_has_not_soared_or_taken_anyones_share(store):
+    end = SECOND_WEEK.end
+    Feed(store).send(*chatter(MARCH_2026, end, 1), *chatter(MARCH_2026 + 6 * DAY, end, 1, "Globex"))
+    acme, globex = Insights(store).overview(SECOND_WEEK)
+    assert (acme.mentions_change, acme.share_of_voice_change, globex.mentions_change) == (0, None, None)
