@@ -10,10 +10,11 @@ import numpy as np
 import onnx
 import torch
 from numpy.typing import NDArray
-from onnx import helper, numpy_helper
-from torch import Tensor
+from onnx import helper, numpy_helper, parser
+from torch import Tensor, nn
 
-from brandpulse.training.export import OPSET, read_weights
+from brandpulse.inference.preparation.base import Encoded
+from brandpulse.training.export import OPSET, export_graph, read_weights
 
 # A layer smaller than this is quicker in floating point than with the steps that quantise its input.
 LEAST_WEIGHTS = 1 << 17
@@ -40,9 +41,9 @@ Int8MatMul (x, weight, scale) => (y) {{
 """
 
 
-def quantised(graph: bytes) -> bytes:
-    """The graph of `export_graph` with its large tables and large linear layers in eight bits."""
-    model = onnx.load_from_string(graph)
+def export_quantised(network: nn.Module, sample: Encoded, temperature: float = 1.0) -> bytes:
+    """The graph of `export_graph`, with its large tables and large linear layers in eight bits."""
+    model = onnx.load_from_string(export_graph(network, sample, temperature))
     large = {
         tensor.name: numpy_helper.to_array(tensor)
         for tensor in model.graph.initializer
@@ -50,29 +51,33 @@ def quantised(graph: bytes) -> bytes:
     }
     transposed: dict[str, str] = {}
     matrices: dict[str, NDArray[np.float32]] = {}
+    ranges: dict[str, NDArray[np.float32]] = {}
     nodes = []
     for node in model.graph.node:
         if node.op_type == "Gather" and node.input[0] in large:
-            matrices[node.input[0]] = large[node.input[0]]
-            nodes += _look_up(*node.input, node.output[0])
+            name = node.input[0]
+            # One scale for the whole table: multiplying by one for each column costs more than the look-up.
+            matrices[name], ranges[name] = large[name], np.abs(large[name]).max()
+            nodes += _look_up(name, node.input[1], node.output[0])
         elif node.op_type == "Transpose" and node.input[0] in large:
             transposed[node.output[0]] = node.input[0]
-        elif node.op_type == "MatMul" and (name := transposed.get(node.input[1])):
-            matrices[name] = large[name].T
+        elif node.op_type == "MatMul" and node.input[1] in transposed:
+            name = transposed[node.input[1]]
+            matrices[name], ranges[name] = large[name].T, np.abs(large[name]).max(axis=1)
             inputs = [node.input[0], name + _INT8, name + _SCALE]
             nodes.append(helper.make_node("Int8MatMul", inputs, node.output, domain="brandpulse"))
         else:
             nodes.append(node)
     tensors = [tensor for tensor in model.graph.initializer if tensor.name not in matrices]
     for name, matrix in matrices.items():
-        scale = np.maximum(np.abs(matrix).max(axis=0), 1e-12) / 127
+        scale = np.asarray(np.maximum(ranges[name], 1e-12) / 127, np.float32)
         tensors.append(numpy_helper.from_array(np.rint(matrix / scale).astype(np.int8), name + _INT8))
         tensors.append(numpy_helper.from_array(scale, name + _SCALE))
     model.graph.CopyFrom(
         helper.make_graph(nodes, model.graph.name, model.graph.input, model.graph.output, tensors)
     )
     if transposed:
-        model.functions.append(onnx.parser.parse_function(_INT8_MATMUL))
+        model.functions.append(parser.parse_function(_INT8_MATMUL))
         model.opset_import.extend(helper.make_opsetid(*domain) for domain in _DOMAINS.items())
     return bytes(model.SerializeToString())
 
@@ -84,7 +89,7 @@ def recovered_weights(path: Path) -> dict[str, Tensor]:
     weights = {}
     for name, tensor in stored.items():
         if name.endswith(_INT8):
-            matrix = tensor * stored[name.replace(_INT8, _SCALE)]
+            matrix = np.multiply(tensor, stored[name.replace(_INT8, _SCALE)])
             weights[name.removesuffix(_INT8)] = matrix.T if f"model.{name}" in products else matrix
         elif not name.endswith(_SCALE):
             weights[name] = tensor
@@ -94,6 +99,5 @@ def recovered_weights(path: Path) -> dict[str, Tensor]:
 def _look_up(table: str, rows: str, result: str) -> list[onnx.NodeProto]:
     return [
         helper.make_node("Gather", [table + _INT8, rows], [f"{result}.rounded"]),
-        helper.make_node("Cast", [f"{result}.rounded"], [f"{result}.unscaled"], to=onnx.TensorProto.FLOAT),
-        helper.make_node("Mul", [f"{result}.unscaled", table + _SCALE], [result]),
+        helper.make_node("DequantizeLinear", [f"{result}.rounded", table + _SCALE], [result]),
     ]

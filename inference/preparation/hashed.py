@@ -113,7 +113,7 @@ def _keys(hashes: Hashes) -> Keys:
 
 
 def _slots(keys: Keys) -> Keys:
-    return keys >> 32 - _SLOT_BITS
+    return keys >> np.uint32(32 - _SLOT_BITS)
 
 
 def _lengths(words: Words) -> NDArray[np.int32]:

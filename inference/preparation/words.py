@@ -69,7 +69,8 @@ class Words(NamedTuple):
         """Each word with the one before it. `START` stands alone, or it would see the post before."""
         before = np.roll(self.bare, 1) * _MIXERS[2]
         before[self.are(START)] = 0
-        return before + self.bare * _MIXERS[1]
+        pairs: Hashes = before + self.bare * _MIXERS[1]
+        return pairs
 
     def are(self, sign: str) -> NDArray[np.bool_]:
         found: NDArray[np.bool_] = self.signs == ord(sign) + 1

@@ -1,6 +1,6 @@
 """The network of `accurate`: a BERT encoder whose last block works out only the token that is classified."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple, Self
 
 import torch
@@ -49,6 +49,7 @@ class _Block(nn.Module):
             part.reshape(states.shape[0], -1, self.heads, HEAD_WIDTH).transpose(1, 2)
             for part in (self.query(wanted), self.key(states), self.value(states))
         )  # [batch, heads, length, head]
+        # Written out, since torch's fused attention is slow to train on a CPU.
         attended = (query @ key.transpose(2, 3) * HEAD_WIDTH**-0.5 + ignored).softmax(-1) @ value
         wanted = self.attention_norm(wanted + self.dropout(self.merge(attended.transpose(1, 2).flatten(2))))
         result: Tensor = self.norm(wanted + self.dropout(self.reduce(functional.gelu(self.expand(wanted)))))
@@ -84,8 +85,8 @@ class AccurateNetwork(nn.Module):
         return network
 
     @classmethod
-    def from_bert(cls, bert: Mapping[str, Tensor], layers: Sequence[int], max_length: int) -> Self:
-        """Start from some layers of a Hugging Face `BertModel`'s weights."""
+    def from_bert(cls, bert: Mapping[str, Tensor], blocks: int, max_length: int) -> Self:
+        """Start from the lowest blocks of a Hugging Face `BertModel`'s weights."""
         words = bert["embeddings.word_embeddings.weight"]
         weights = {
             "table.weight": functional.pad(words, (0, 0, 1, 0)),  # row 0 is padding
@@ -96,7 +97,7 @@ class AccurateNetwork(nn.Module):
         }
         for part in ("weight", "bias"):
             weights[f"norm.{part}"] = bert[f"embeddings.LayerNorm.{part}"]
-            for block, layer in enumerate(layers):
+            for block in range(blocks):
                 for ours, theirs in _BERT_NAMES.items():
-                    weights[f"blocks.{block}.{ours}.{part}"] = bert[f"encoder.layer.{layer}.{theirs}.{part}"]
-        return cls.from_weights(weights, dropout=0.05)
+                    weights[f"blocks.{block}.{ours}.{part}"] = bert[f"encoder.layer.{block}.{theirs}.{part}"]
+        return cls.from_weights(weights, dropout=0)
