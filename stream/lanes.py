@@ -1,10 +1,13 @@
 """A lane applies batches one after another: in this process, or in another to use a further core."""
 
 import multiprocessing
+import os
 import secrets
 import signal
+import threading
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, closing, suppress
+from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 
 from brandpulse.stream.errors import BrandpulseError
@@ -45,7 +48,14 @@ class ProcessLane:
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
         self._process = context.Process(target=_serve, args=(far_end, open_pipeline, run), daemon=True)
-        self._process.start()
+        # Ctrl-C reaches the whole process group, and only this process is to act on it. The other keeps the
+        # mask that it is born with, which the tracker would lift if it were started along the way.
+        resource_tracker.ensure_running()
+        mask = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+        try:
+            self._process.start()
+        finally:
+            signal.pthread_sigmask(signal.SIG_SETMASK, mask)
         far_end.close()
         self._started = False
         self._owes_answer = True
@@ -85,8 +95,7 @@ class ProcessLane:
 def _serve(
     pipe: "Connection[Ledger | BrandpulseError, Sequence[Item]]", open_pipeline: OpenPipeline, run: str
 ) -> None:
-    # Ctrl-C reaches the whole process group, and the parent decides what happens.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         try:
             with open_pipeline() as pipeline, closing(Lane(pipeline, run)) as lane:
@@ -95,3 +104,10 @@ def _serve(
                     pipe.send(lane.process(pipe.recv()))
         except BrandpulseError as error:
             pipe.send(error)
+
+
+def _end_with_parent() -> None:
+    """A lane that is waiting for a service would never come to see that its pipe has closed."""
+    if parent := multiprocessing.parent_process():
+        parent.join()
+        os._exit(1)

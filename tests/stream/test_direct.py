@@ -1,5 +1,9 @@
 import multiprocessing
+import os
 import random
+import signal
+import subprocess
+import sys
 import time
 from functools import partial
 
@@ -69,3 +73,25 @@ def test_a_killed_process_is_noticed(pipeline, store):
         child.kill()
         with pytest.raises(BrandpulseError, match="has died"):
             send_until_every_lane_has_written(destination, store, 3)
+
+
+def test_ctrl_c_is_left_to_this_process_from_the_very_start(pipeline, store):
+    with direct_destination(pipeline, [spare_core(store)]) as destination:
+        destination.send([])
+        destination.send([])
+        [child] = multiprocessing.active_children()
+        os.kill(child.pid, signal.SIGINT)
+        send_until_every_lane_has_written(destination, store, 2)
+        assert child.is_alive()
+
+
+def test_a_process_that_is_held_up_ends_when_its_parent_is_killed():
+    script = """
+import functools, os, time
+from brandpulse.stream.lanes import ProcessLane
+lane = ProcessLane(functools.partial(time.sleep, 90), "run")
+os.kill(os.getpid(), 9)
+"""
+    # The output ends only when every process that inherited it has.
+    ended = subprocess.run([sys.executable, "-c", script], capture_output=True, timeout=60)
+    assert (ended.returncode, ended.stderr) == (-9, b"")
