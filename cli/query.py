@@ -34,12 +34,12 @@ def query(
     from rich.console import Console
 
     from brandpulse.cli.settings import load_settings
-    from brandpulse.stream.formats.files import read_items
+    from brandpulse.stream.formats.files import read_batches
     from brandpulse.stream.query.trial import Trial, highlighted
 
     settings = load_settings(config, brand)
     trial = Trial(_brand_to_try(text, settings, brand))
-    results = trial.run(read_items(files, reading.options(settings)))
+    results = trial.run(read_batches(files, reading.options(settings)))
     chosen = ((post, spans or []) for post, spans in results if (spans is None) == missed)
     console = Console(soft_wrap=True)
     for post, spans in islice(chosen, 20 if limit is None and not as_json else limit):

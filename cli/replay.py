@@ -11,6 +11,7 @@ import typer
 
 from brandpulse.cli.groups import ReadFlags, with_option_groups
 from brandpulse.cli.options import BrandOption, ConfigOption, JsonOption, ModelOption
+from brandpulse.inference.errors import BrandpulseError
 
 if TYPE_CHECKING:
     from brandpulse.stream.brands import Brand
@@ -50,7 +51,8 @@ def replay(
 
     pace = _parse_speed(speed)
     settings = load_settings(config, brand, model)
-    batches = read_batches(files, reading.options(settings))
+    unreadable: list[BrandpulseError] = []
+    batches = replaying.deferring_failure(read_batches(files, reading.options(settings)), unreadable)
     with open_store(settings) as store, ExitStack() as server:
         with open_destination(settings, store) as destination:
             if serve:
@@ -65,7 +67,10 @@ def replay(
                 taken = replaying.catch_up(destination, sent, None if wait else STALL_SECONDS)
                 show_progress("Waiting for the workers", taken, sent)
             ledger = destination.ledger()
-        print_summary(ledger, brands_to_show(settings, store), store, as_json)
+        if sent or not unreadable:
+            print_summary(ledger, brands_to_show(settings, store), store, as_json)
+        if unreadable:
+            raise unreadable[0]
         if serve:
             typer.echo(f"Still serving {url}. Press Ctrl-C to stop.", err=True)
             with suppress(KeyboardInterrupt):

@@ -11,7 +11,7 @@ from itertools import chain
 from brandpulse.stream.destination import Destination
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.filing import filing_time
-from brandpulse.stream.formats.batches import BATCH_SIZE
+from brandpulse.stream.formats.batches import BATCH_SIZE, full_batches, is_full
 from brandpulse.stream.post import Item, Post, Rejection, now_ms
 
 # Paced posts that fall due within this long of each other go in one batch.
@@ -24,20 +24,24 @@ log = logging.getLogger(__name__)
 def replay(
     batches: Iterable[list[Item]], destination: Destination, speed: float | None = None
 ) -> Iterator[int]:
-    """Yields the running number of items sent. What was read before an unreadable file is still counted."""
+    """Yields the running number of items sent."""
     sent = 0
     batches = _naming_rejections(batches)
-    try:
-        for batch in batches if speed is None else _paced_batches(chain.from_iterable(batches), speed):
-            destination.send(batch)
-            if len(batch) < BATCH_SIZE:
-                destination.flush()
-            sent += len(batch)
-            yield sent
-    except BrandpulseError:
-        destination.flush()
-        raise
+    for batch in batches if speed is None else _paced_batches(chain.from_iterable(batches), speed):
+        destination.send(batch)
+        if not is_full(batch):
+            destination.flush()
+        sent += len(batch)
+        yield sent
     destination.flush()
+
+
+def deferring_failure(batches: Iterable[list[Item]], failures: list[BrandpulseError]) -> Iterator[list[Item]]:
+    """Sets aside the error of an unreadable file, so that the other files are counted and summed up first."""
+    try:
+        yield from batches
+    except BrandpulseError as error:
+        failures.append(error)
 
 
 def catch_up(destination: Destination, sent: int, stall_seconds: float | None) -> Iterator[int]:
@@ -73,16 +77,14 @@ def _paced_batches(items: Iterable[Item], speed: float) -> Iterator[list[Item]]:
                 origin = time.monotonic() - written_at / 1000 / speed
             due = origin + written_at / 1000 / speed
             if due - time.monotonic() > TICK_SECONDS:
-                if batch:
-                    yield batch
-                    batch = []
+                yield from full_batches(batch)
+                batch = []
                 time.sleep(max(0, due - time.monotonic()))
         batch.append(item)
         if len(batch) == BATCH_SIZE:
-            yield batch
+            yield from full_batches(batch)
             batch = []
-    if batch:
-        yield batch
+    yield from full_batches(batch)
 
 
 def _in_time_order(items: Iterable[Item]) -> Iterator[tuple[int | None, Item]]:

@@ -3,30 +3,42 @@
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
 
 from brandpulse.stream.errors import BrandpulseError
-from brandpulse.stream.post import Item
+from brandpulse.stream.post import Item, Post, Rejection
 
 BATCH_SIZE = 2048
+# Matching and scoring take about 25 bytes a character, and Redis stores a batch's text as one string.
+BATCH_CHARACTERS = 2**21
 # The longest that an item from a pipe waits for its batch to fill.
 LINGER_SECONDS = 0.05
 
 
 def full_batches(items: Iterable[Item], size: int = BATCH_SIZE) -> Iterator[list[Item]]:
-    """Only the last one may be short, and none is empty."""
-    items = iter(items)
-    while True:
-        batch: list[Item] = []
-        try:
-            batch.extend(islice(items, size))
-        except BrandpulseError:
-            if batch:
+    """Each but the last is full, of items or of text, and none is empty."""
+    batch: list[Item] = []
+    characters = 0
+    try:
+        for item in items:
+            batch.append(item)
+            characters += len(item.text) if type(item) is Post else _characters(item)
+            if len(batch) == size or characters >= BATCH_CHARACTERS:
                 yield batch
-            raise
-        if not batch:
-            return
+                batch, characters = [], 0
+    except BrandpulseError:
+        if batch:
+            yield batch
+        raise
+    if batch:
         yield batch
+
+
+def is_full(batch: list[Item]) -> bool:
+    return len(batch) >= BATCH_SIZE or sum(map(_characters, batch)) >= BATCH_CHARACTERS
+
+
+def _characters(item: Item) -> int:
+    return len(item.text if isinstance(item, Post) else item.raw if isinstance(item, Rejection) else "")
 
 
 def prompt_batches(items: Iterable[Item], size: int = BATCH_SIZE) -> Iterator[list[Item]]:
@@ -40,8 +52,7 @@ def prompt_batches(items: Iterable[Item], size: int = BATCH_SIZE) -> Iterator[li
             reader.filled.clear()
             batch = [reader.waiting.popleft() for _ in range(min(size, len(reader.waiting)))]
             reader.drained.set()
-            if batch:
-                yield batch
+            yield from full_batches(batch, size)
     finally:
         reader.wanted = False
         reader.drained.set()

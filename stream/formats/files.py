@@ -34,7 +34,7 @@ def read_items(paths: Sequence[Path], options: ReadOptions) -> Iterator[Item]:
 
 
 def read_batches(paths: Sequence[Path], options: ReadOptions) -> Iterator[list[Item]]:
-    """`read_items` in batches. One is short only at the end, or when a pipe has nothing more just now."""
+    """`read_items` in batches. All are full but the last, unless a pipe has nothing more just now."""
     inputs = find_inputs(paths)
     batches = prompt_batches if any(source.live for source in inputs) else full_batches
     return batches(chain.from_iterable(_read_each(inputs, options)))

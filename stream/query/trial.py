@@ -3,7 +3,6 @@
 import logging
 import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 from rich.text import Text
 
@@ -11,8 +10,6 @@ from brandpulse.inference.sentiment import Span
 from brandpulse.stream.brands import Brand
 from brandpulse.stream.matcher import Matcher
 from brandpulse.stream.post import Item, Post, Rejection
-
-BATCH_SIZE = 2048
 
 log = logging.getLogger(__name__)
 
@@ -25,12 +22,12 @@ class Trial:
         self._repeats = 0
         self._rejected = 0
 
-    def run(self, items: Iterable[Item]) -> Iterator[tuple[Post, list[Span] | None]]:
+    def run(self, batches: Iterable[list[Item]]) -> Iterator[tuple[Post, list[Span] | None]]:
         """Each distinct post, with the spans of the brand's name, or None if it does not match."""
         matcher = Matcher([self._brand])
-        posts = self._distinct_posts(items)
-        while batch := list(islice(posts, BATCH_SIZE)):
-            for post, mentions in zip(batch, matcher.match(batch), strict=True):
+        for batch in batches:
+            posts = list(self._distinct_posts(batch))
+            for post, mentions in zip(posts, matcher.match(posts), strict=True):
                 self._matched += len(mentions)
                 yield post, mentions.get(self._brand.id)
 

@@ -82,6 +82,14 @@ def test_a_failure_names_its_cause(brandpulse, recording, arguments, env, cause)
     assert "hunter2" not in message
 
 
+@pytest.mark.parametrize("speed", ["max", "1e9"])
+def test_the_other_files_are_counted_and_summed_up_when_one_is_unreadable(brandpulse, recording, speed):
+    (brandpulse.folder / "empty.csv").touch()
+    result = brandpulse("replay", "empty.csv", recording, "--brand", "Acme", "--speed", speed, status=1)
+    assert "5 read = 2 counted" in result.stdout
+    assert "empty.csv is empty" in result.stderr
+
+
 @pytest.mark.parametrize("speed", ["0", "-2", "nan", "quick"])
 def test_a_wrong_speed_is_refused(brandpulse, recording, speed):
     assert "--speed" in brandpulse("replay", recording, "--speed", speed, status=2).stderr

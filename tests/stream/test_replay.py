@@ -2,8 +2,6 @@ import pytest
 
 from brandpulse.stream import replay as module
 from brandpulse.stream.direct import direct_destination
-from brandpulse.stream.errors import BrandpulseError
-from brandpulse.stream.formats.batches import full_batches
 from brandpulse.stream.replay import replay
 from tests.support import MARCH_2026, post, stored_mentions
 
@@ -25,16 +23,3 @@ def test_pacing_follows_the_posts_times_even_when_the_newest_comes_first(pipelin
         seen = [(clock.now, len(stored_mentions(store))) for _ in replay([posts], destination, speed=60)]
     assert seen == [(0, 1), (pytest.approx(4), 2), (pytest.approx(10), 3)]
     assert [id for id, _ in stored_mentions(store)] == ["0", "4", "10"]
-
-
-def test_posts_read_before_an_unreadable_file_still_count(pipeline, store):
-    def items():
-        yield from (post(id, "Acme") for id in range(module.BATCH_SIZE + 5))
-        raise BrandpulseError("second.csv is empty")
-
-    with (
-        direct_destination(pipeline) as destination,
-        pytest.raises(BrandpulseError, match="empty"),
-    ):
-        list(replay(full_batches(items()), destination))
-    assert sum(store.totals("acme")) == module.BATCH_SIZE + 5

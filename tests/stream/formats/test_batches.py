@@ -3,7 +3,9 @@ from itertools import chain
 import pytest
 
 from brandpulse.stream.errors import BrandpulseError
-from brandpulse.stream.formats.batches import full_batches, prompt_batches
+from brandpulse.stream.formats.batches import BATCH_CHARACTERS, full_batches, is_full, prompt_batches
+from brandpulse.stream.formats.limits import MAX_TEXT
+from brandpulse.stream.post import Post, Rejection
 
 
 @pytest.mark.parametrize("batched", [full_batches, prompt_batches])
@@ -26,3 +28,14 @@ def test_a_pipe_is_read_at_most_a_batch_ahead():
     next(batches)
     batches.close()
     assert next(items) <= 20
+
+
+@pytest.mark.parametrize("batched", [full_batches, prompt_batches])
+@pytest.mark.parametrize(
+    "item", [Post("x", "1", "a" * MAX_TEXT), Rejection("bad", "file:1", b"a" * MAX_TEXT)]
+)
+def test_long_records_fill_a_batch_sooner(batched, item):
+    batches = list(batched([item] * 100))
+    assert sum(map(len, batches)) == 100
+    assert max(map(len, batches)) == BATCH_CHARACTERS // MAX_TEXT + 1
+    assert is_full(max(batches, key=len))
