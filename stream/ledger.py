@@ -38,7 +38,7 @@ class Ledger(msgspec.Struct):
             (
                 self.differing,
                 "Duplicate ids with other text than the stored post: {:,}. If these are different posts, "
-                "replay their file with its own --source NAME.",
+                "replay their file with its own --source NAME, or name its true ids with --column id=NAME.",
             ),
         ]
         return [remark.format(count) for count, remark in remarks if count]

@@ -8,7 +8,7 @@ MULTILINGUAL = "mul"
 _TAG = re.compile(r"([a-z]{2,3})(?:[-_][a-z0-9_-]+)?")
 _SAME_AS = {
     **dict.fromkeys(("eng", "english"), "en"),
-    **dict.fromkeys(("vie", "vn", "vietnamese"), "vi"),
+    **dict.fromkeys(("vie", "vn", "vietnamese", "tiếng việt"), "vi"),
     **dict.fromkeys(("nb", "nn"), "no"),
     # Bosnian and Croatian share most words, and the detector knows them as one language.
     **dict.fromkeys(("bs", "sh"), "hr"),
@@ -16,8 +16,8 @@ _SAME_AS = {
     "in": "id",
     "iw": "he",
 }
-# X's tags for posts with no language, such as only hashtags or only a link.
-_NO_LANGUAGE = {"und", "zxx", "art", "qam", "qct", "qht", "qme", "qst"}
+# X's tags for posts with no language, such as only hashtags or only a link, and a spreadsheet's blanks.
+_NO_LANGUAGE = {"und", "zxx", "art", "qam", "qct", "qht", "qme", "qst", "unk", "un", "na", "nan"}
 
 
 @lru_cache(maxsize=1024)

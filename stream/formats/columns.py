@@ -11,15 +11,15 @@ from brandpulse.stream.formats.limits import BadRecordError, quoted
 _NAMES = {
     "text": "fulltext rawcontent text",
     "id": (
-        "idstr tweetid twitterid statusid commentid reviewid messageid id postid cid resourceid textid"
-        " universalmessageid"
+        "idstr commentid tweetid twitterid reviewid messageid id statusid postid cid resourceid"
+        " textid universalmessageid"
     ),
     "created_at": (
         "createdat createdutc createdatutc tweetcreated tweetcreatedat createdtime createddate datecreated"
         " createtime createtimeiso publishedat postedat datetime datetimeutc timestamp timestamputc date"
         " dateutc created published posted publisheddate postdate postdatetime dateposted commentdate"
         " reviewdate tweetdate tweettime creationdate timeutc utcdate at postedtime timeparsed"
-        " postcreated tweetat ngaydang ngaytao ngay thoigian time"
+        " postcreated tweetat ts ngaydang ngaytao ngay thoigian time"
     ),
     "time": "time hrs gio",
     "author": (

@@ -7,11 +7,14 @@ from brandpulse.stream.formats.limits import TOO_DEEP, BadRecordError, rejection
 from brandpulse.stream.formats.networks.base import Adapter, Notes
 from brandpulse.stream.formats.networks.recognition import adapters_for, in_light_of
 from brandpulse.stream.formats.plain import Layout, RowContext
-from brandpulse.stream.formats.values import Document, flattened
+from brandpulse.stream.formats.values import Document, flattened, objects
 from brandpulse.stream.post import Item, Notice, Post
 
 _MAX_SHAPES = 256
-_LISTS = ("data", "items", "posts", "tweets", "statuses", "comments", "results", "records", "rows", "reviews")
+_LISTS = (
+    *("data", "items", "results", "records", "rows"),
+    *("posts", "tweets", "statuses", "messages", "mentions", "reviews", "comments"),
+)
 
 
 class DocumentReader:
@@ -66,12 +69,11 @@ class DocumentReader:
         except BadRecordError as error:
             return rejection(error, position, dumps(document))
         row = list(document.values())
-        if isinstance(layout, str) or isinstance(row[layout.columns["text"]], list):
-            listed: list[Any] | None = next(
-                (document[k] for k in _LISTS if type(document.get(k)) is list), None
-            )
-            if listed is not None:
-                return listed
+        lists: list[list[Any]] = [document[key] for key in _LISTS if type(document.get(key)) is list]
+        if lists and (isinstance(layout, str) or isinstance(row[layout.columns["text"]], list)):
+            return max(lists, key=bool)
+        if isinstance(layout, Layout) and layout.may_be_wrapper and (held := [*filter(objects, lists)]):
+            return held[0]
         if isinstance(layout, str):
             return rejection(layout, position, dumps(document))
         try:
@@ -94,6 +96,6 @@ class DocumentReader:
             layout = str(error)
         adapters = [] if self._context.options.columns.get("text") in keys else adapters_for(frozenset(keys))
         self._shapes[keys] = adapters, layout
-        if isinstance(layout, Layout) and not adapters and not self._nested:
+        if isinstance(layout, Layout) and not (adapters or self._nested or layout.may_be_wrapper):
             self._plain[keys] = layout
         return adapters, layout

@@ -24,6 +24,7 @@ NETWORKS = frozenset(("x", "bluesky", "mastodon", "reddit", "youtube", "facebook
 _MAIN = ("text", "id", "created_at", "author", "followers")
 _LINKS = ("repost_of", "reply_to", "thread")
 _EXTRACTS = ("text", "contentsnippet", "openingtext")
+_WRAPPER_TEXTS = ("message", "messages", "title", "description")
 _ONLY_X_HAS = frozenset(
     ("tweetid", "idstr", "tweet", "tweettext", "screenname", "retweetcount", "publicmetricsretweetcount")
 )
@@ -71,7 +72,12 @@ class Layout:
         self._zone = UTC if says_utc or (self._is_mixed and "queryname" in names) else options.zone
         is_x = not _ONLY_X_HAS.isdisjoint(names) and not self._is_mixed
         self._source = _source_name(options.source) or ("x" if is_x else DEFAULT_SOURCE)
-        self._title = names.index("title") if "title" in names and "selftext" in names else None
+        found_text = "" if "text" in options.columns else names[self.columns["text"]]
+        # An API's {"message": "ok", "data": [...]} and an export's title look like posts, but by nobody.
+        self.may_be_wrapper = found_text in _WRAPPER_TEXTS and not self.columns.keys() & {"id", "author"}
+        # A review or a submission may name the brand only in its title, or have nothing else.
+        is_titled = "title" in names and ("selftext" in names or found_text == "body")
+        self._title = names.index("title") if is_titled else None
         # Some exports fill "full_text" only where "text" was cut, or have only an extract of some posts.
         self._extracts = [
             names.index(name) for name in _EXTRACTS if name in names and "text" not in options.columns

@@ -106,14 +106,14 @@ def read_workbook(name: str, file: IO[bytes], chosen: Mapping[str, str]) -> Iter
 def _find_header(
     name: str, rows: Iterable[list[Any]], chosen: Mapping[str, str], *, live: bool = False
 ) -> tuple[int, list[Any]]:
-    """The row that names the most fields, since a title or a row of group names may name some too."""
+    """A title or a row of group names may name fields too, so a wider row that names as many outranks it."""
     widest: list[Any] = []
     found, best = None, (0, 0)
     for index, row in enumerate(islice(rows, MAX_TITLE_ROWS + 1)):
         columns = find_columns(row, chosen)
         is_plain = "text" in columns and plain_name(row[columns["text"]]) == "text"
         merit = len(columns), _filled(row) + is_plain
-        if "text" in columns and merit > best:
+        if "text" in columns and merit[0] >= best[0] and merit[1] > best[1]:
             found, best = (index, row), merit
             # The next line of a pipe may be long in coming.
             if live and (is_plain or len(columns) > 1):

@@ -5,6 +5,7 @@ from datetime import UTC, date, datetime, timedelta, tzinfo
 from enum import StrEnum
 
 from brandpulse.stream.formats.limits import BadRecordError, quoted
+from brandpulse.stream.formats.values import BLANKS
 
 LAST_MS = 253_402_300_799_999
 
@@ -18,12 +19,13 @@ _MONTHS = {
 _ZONE_HOURS = {"UTC": 0, "GMT": 0, "Z": 0, "BST": 1, "CET": 1, "CEST": 2, "ICT": 7, "SGT": 8, "JST": 9}
 _ZONE_HOURS |= {"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7}
 _OFFSETS = {name: f"{hours:+03}00" for name, hours in _ZONE_HOURS.items()}
-_NO_TIME = frozenset(("", "-", "n/a", "#n/a", "na", "nan", "nat", "none", "null"))
+_NO_TIME = BLANKS | {"nat", "0000-00-00", "0000-00-00 00:00:00"}
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001
 
 _TWITTER = re.compile(r"\w{3} (\w{3}) (\d\d) (\d\d:\d\d:\d\d) (\S+) (\d{4})")
 _NUMBER = re.compile(r"\d+([.,]\d+)?|\d\.\d{8,}[eE]\+?\d\d?")
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([./-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?![\d:])")
+_DOTTED_CLOCK = re.compile(r"\d\d?\.\d\d(?![\d:])")
 # dateutil makes up a missing day, and guesses the order of three numbers that do not begin with the year.
 _MONTH_NAME = f"(?:{'|'.join(_MONTHS)})[a-z]*"
 _WHOLE_DATE = re.compile(
@@ -122,6 +124,8 @@ def _from_number(number: float) -> datetime | float | None:
         return datetime.fromisoformat(str(int(number)))
     if 20_000_101_000_000 <= number <= 29_991_231_235_959:
         return datetime.fromisoformat("{}T{:06}".format(*divmod(int(number), 10**6)))
+    if number < 1e8:  # such as 202603, which is no second of 1970
+        raise ValueError
     if number < 1e11:
         return number * 1000
     return number if number < 1e14 else number // 1000 if number < 1e17 else number // 10**6
@@ -155,6 +159,8 @@ def _from_year_last(match: re.Match[str], order: DateOrder | None) -> datetime:
     if year < 100:
         year += 2000 if year < 70 else 1900
     clock = (match.string[: match.start()] + match.string[match.end() :]).strip(" ,")
+    if _DOTTED_CLOCK.match(clock):
+        clock = clock.replace(".", ":", 2)
     text = f"{year:04}-{month:02}-{day:02} {clock}".strip()
     try:
         return datetime.fromisoformat(text.replace(" ", " 0", 1) if clock[1:2] == ":" else text)

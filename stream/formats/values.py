@@ -5,6 +5,7 @@ import re
 import unicodedata
 from typing import Any
 
+from brandpulse.inference.language.codes import language_code
 from brandpulse.stream.formats.limits import MAX_COUNT, MAX_NAME, MAX_TEXT, BadRecordError
 
 Document = dict[str, Any]
@@ -17,17 +18,7 @@ _GROUPED = re.compile(r"\d{1,3}(?:[,. '’]\d{3})+(?=$|[.,]0{1,2}$)")
 _ABBREVIATED = re.compile(r"(\d{1,4}(?:[.,]\d\d?)?) ?([kmb])", re.IGNORECASE)
 _ROUNDED_ID = re.compile(r"\d(?:[.,]\d+)?(?:[eE]\+\d\d)|\d[.,]\d+[eE]\d\d")
 _DECORATED_ID = re.compile(r"""(\d+)\.0+|'(\d+)'?|=?"(\d+)"|ID:(\d+)|x(\d{15,19})""")
-_BLANKS = frozenset(("", "-", "n/a", "#n/a", "na", "nan", "none", "null"))
-_NO_LANGUAGE = frozenset(("und", "unk", "un", "zxx", "art", "qam", "qct", "qht", "qme", "qst", "na", "nan"))
-_LANGUAGE_NAMES = {
-    "english": "en",
-    "vietnamese": "vi",
-    "tiếng việt": "vi",
-    "eng": "en",
-    "vie": "vi",
-    "vn": "vi",
-}
-_LANGUAGE_TAG = re.compile(r"([a-z]{2,3})(?:[-_].*)?")
+BLANKS = frozenset(("", "-", "n/a", "#n/a", "na", "nan", "none", "null"))
 
 
 def dig(value: Any, *path: str | int) -> Any:
@@ -86,7 +77,7 @@ def identifier(value: object) -> str | None:
         if value.isdigit():
             return value
         value = value.strip()
-        if value.lower() in _BLANKS or _ROUNDED_ID.fullmatch(value):
+        if value.lower() in BLANKS or _ROUNDED_ID.fullmatch(value):
             return None
         match = _DECORATED_ID.fullmatch(value)
         return match[match.lastindex or 0] if match else value
@@ -131,14 +122,7 @@ def total(*values: object) -> int | None:
 
 
 def language(value: object) -> str | None:
-    """A lower-case code with no region. The networks' codes for "cannot tell" are None."""
-    if not isinstance(value, str):
-        return None
-    if value in ("en", "vi"):
-        return value
-    value = value.strip().lower()
-    match = _LANGUAGE_TAG.fullmatch(_LANGUAGE_NAMES.get(value, value))
-    return match[1] if match and match[1] not in _NO_LANGUAGE else None
+    return language_code(value) if isinstance(value, str) and len(value) <= MAX_NAME else None
 
 
 def _written_number(text: str) -> float | None:

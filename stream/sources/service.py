@@ -1,6 +1,5 @@
 """HTTP and WebSocket calls to one service, with its failures sorted and its key kept out of them."""
 
-import ipaddress
 import logging
 import os
 import re
@@ -16,6 +15,7 @@ from websockets.exceptions import InvalidStatus, InvalidURI, WebSocketException
 from websockets.sync.client import ClientConnection, connect
 
 from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.loopback import is_loopback
 from brandpulse.stream.sources.retry import Fault, InterruptionError
 from brandpulse.stream.sources.source import MAX_MESSAGE_BYTES, UNREADABLE
 
@@ -61,15 +61,9 @@ def checked_url(address: str, schemes: tuple[str, str], key: Key | None = None) 
         raise BrandpulseError(f"the service's address is wrong: {error}") from None
     if url.scheme not in schemes or not url.host or url.userinfo or (url.port or 0) > 65535:
         raise BrandpulseError(f"the service's address must look like {secure}://host/path")
-    if key and url.scheme == plain and not _is_loopback(url.host):
+    if key and url.scheme == plain and not is_loopback(url.host):
         raise BrandpulseError(f"{key.variable} would travel to {url.host} unencrypted: use {secure}://")
     return url
-
-
-def _is_loopback(host: str) -> bool:
-    with suppress(ValueError):
-        return ipaddress.ip_address(host).is_loopback
-    return host == "localhost"
 
 
 class Service:

@@ -76,3 +76,8 @@ def test_comments_are_not_merged_by_the_post_they_stand_under(read):
     first, second = read(f"post_id,url,comment\n{X_ID},{link},good\n{X_ID},{link},bad\n")
     assert first.id != second.id
     assert first.thread == second.thread == X_ID
+
+
+@pytest.mark.parametrize("header", ["comment_id,status_id", "comment_id,tweet_id", "id,status_id"])
+def test_an_id_that_many_rows_share_does_not_outrank_their_own(read, header):
+    assert [post.id for post in read(f"{header},text\n1,9,good\n2,9,bad\n")] == ["1", "2"]

@@ -265,3 +265,14 @@ def test_unquoted_texts(read):
 )
 def test_counts(read, written, followers):
     assert read(f"text;followers\na;{written}\n")[0].followers == followers
+
+
+def test_a_row_of_words_that_are_also_column_names_is_not_the_header(read):
+    posts = read("Body,Type,Role\nAcme is bad,comment,user\nAcme is good,post,user\n")
+    assert [post.text for post in posts] == ["Acme is bad", "Acme is good"]
+
+
+def test_a_title_is_read_with_its_body(read):
+    content = "title,body\nAcme is bad,Never again\nAcme is down,\n"
+    assert [post.text for post in read(content)] == ["Acme is bad\n\nNever again", "Acme is down"]
+    assert read(content, columns=["text=body"])[0].text == "Never again"

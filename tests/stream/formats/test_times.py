@@ -80,7 +80,7 @@ def test_day_and_month_are_never_guessed(written):
     assert months == [3, 2]
 
 
-@pytest.mark.parametrize("written", [None, "", " ", "N/A", "NaT", 0, float("nan")], ids=repr)
+@pytest.mark.parametrize("written", [None, "", " ", "N/A", "NaT", "0000-00-00", 0, float("nan")], ids=repr)
 def test_a_blank_is_no_time(written):
     assert parse_time(written) is None
 
@@ -91,6 +91,7 @@ def test_a_blank_is_no_time(written):
         *("yesterday", "18:30", "March 14", "March 2026", "2026", "31/02/2026", "13/13/2026", "02 03 2026"),
         *(
             "1.77E+12",
+            "202603",
             "1969-12-31",
             "2026-03-14 18:30 IST",
             "Mon 02 03 2026",
@@ -130,3 +131,8 @@ def test_an_evening_in_utc_is_reported_on_the_next_day_in_saigon(brandpulse):
     brandpulse("replay", "a.csv")
     report = brandpulse("report", "--from", "2026-03-03T01:30", "--to", "2026-03-03T01:31", "--json")
     assert json.loads(report.stdout)["brands"]["acme"]["mentions"] == 1
+
+
+@pytest.mark.parametrize("written", ["14.03.2026 18.30", "14/03/2026 18.30.00", "14.3.2026 6.30 PM"])
+def test_a_clock_with_dots_keeps_its_minutes(written):
+    assert parse_time(written) == MOMENT
