@@ -165,6 +165,8 @@ def parse(text: str) -> Query:
         raise QueryError("the query is empty", 0)
     if len(text) > MAX_LENGTH:
         raise QueryError(f"a query may have at most {MAX_LENGTH:,} characters", MAX_LENGTH)
+    if undecoded := re.search("[\ud800-\udfff]", text):
+        raise QueryError("this character is not UTF-8; check the terminal's encoding", undecoded.start())
     try:
         _check_brackets(text)
         query = _parser().parse(text)

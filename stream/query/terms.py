@@ -29,6 +29,7 @@ _TONE = "[\u0300\u0301\u0303\u0309\u0323]"
 # Vietnamese has two conventions for the tone of oa, oe and uy: hòa and hoà are one word.
 _TONE_FIRST = re.compile(f"(?<=o)({_TONE})([ae])|(?<=u)({_TONE})(y)")
 _TONE_LAST = re.compile(f"(?<=o)([ae])({_TONE})|(?<=u)(y)({_TONE})")
+_SEVERAL_SYLLABLES = re.compile("(?=.*[aeiouy][^aeiouy]+[aeiouy])[a-z]+")
 
 
 def _fold(text: str) -> str:
@@ -101,7 +102,11 @@ def word_spellings(word: str) -> tuple[str, str, str]:
 
 
 def _word_pattern(word: str) -> str:
-    return f"(?:{'|'.join(map(re.escape, sorted({word, *word_spellings(word)})))})"
+    spellings = [*map(re.escape, sorted({word, *word_spellings(word)}))]
+    # Nestle is Nestlé. A Vietnamese word has one syllable, and there an accent makes it another word.
+    if _SEVERAL_SYLLABLES.fullmatch(word):
+        spellings += (f"{word[:end]}[\u0300-\u036f]{word[end:]}" for end in range(1, len(word) + 1))
+    return f"(?:{'|'.join(spellings)})"
 
 
 def _gap_pattern(gap: str) -> str:

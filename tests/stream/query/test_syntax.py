@@ -29,6 +29,7 @@ from brandpulse.stream.query.syntax import MAX_DEPTH, MAX_LENGTH, QueryError, pa
         ("'road runner'", 1, "double quotes"),
         ("*acme", 1, "wildcard"),
         ("a*", 1, "two letters"),
+        ("caf\udce9", 4, "not UTF-8"),
         ('"road* runner"', 1, "last word"),
         ("acme AND ...", 10, "no letter"),
         ("acme NEAR late", 6, "NEAR/3"),
