@@ -35,6 +35,16 @@ MAX_FILE_BYTES = 4 * 2**20
 OptionalSecret = Annotated[SecretStr | None, BeforeValidator(lambda value: value or None)]
 
 
+def _not_empty(value: object) -> object:
+    """An empty path is the current folder, which would start another store wherever a command is run."""
+    if value == "":
+        raise ValueError("it is empty")
+    return value
+
+
+DataFolder = Annotated[Path, BeforeValidator(_not_empty), AfterValidator(Path.expanduser)]
+
+
 class BrandSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True)
 
@@ -53,7 +63,7 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="BRANDPULSE_", env_nested_delimiter="__", extra="forbid")
 
     timezone: ZoneInfo = ZoneInfo("UTC")
-    data_dir: Annotated[Path, AfterValidator(Path.expanduser)] = user_data_path("brandpulse")
+    data_dir: DataFolder = user_data_path("brandpulse")
     model: str = "fast"
     kafka: OptionalSecret = None
     triton: OptionalSecret = None
@@ -103,6 +113,11 @@ def load_settings(
     except SettingsError as error:
         raise BrandpulseError(f"wrong BRANDPULSE_* variable: {error}") from None
     for brand in map(Brand.from_name, brands or ()):
+        if "," in brand.id:
+            raise BrandpulseError(
+                f"--brand {brand.name}: give each brand a --brand of its own. "
+                "A name with a comma needs a [brands.ID] table in brandpulse.toml"
+            )
         settings.brands.setdefault(brand.id, BrandSettings(name=brand.name))
     settings.model = model or settings.model
     settings.tracked  # noqa: B018 (a wrong query is reported before any work starts)

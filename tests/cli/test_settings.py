@@ -72,3 +72,14 @@ def test_a_wrong_setting_is_named(tmp_path, content, cause):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(BrandpulseError, match=r"nowhere\.toml: No such file"):
         load_settings(tmp_path / "nowhere.toml")
+
+
+def test_a_list_of_brands_is_not_taken_for_one_name():
+    with pytest.raises(BrandpulseError, match="a --brand of its own"):
+        load_settings(brands=["acme,globex"])
+
+
+def test_an_empty_data_folder_is_not_the_current_one(monkeypatch):
+    monkeypatch.setenv("BRANDPULSE_DATA_DIR", "")
+    with pytest.raises(BrandpulseError, match="data_dir: it is empty"):
+        load_settings()
