@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from brandpulse.inference.sentiment import LABELS, Label, Scorer
 from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.formats.plain import source_name
 from brandpulse.stream.matcher import Matcher
 from brandpulse.stream.pipeline import judge
 from brandpulse.stream.store import rows
@@ -71,7 +72,7 @@ def erase_author(store: Store, author: int) -> int:
 
 def find_author(store: Store, name: str, source: str | None = None) -> int:
     """The key of the one stored author with this name."""
-    sources = [source] if source else sorted(store.names().values())
+    sources = [source_name(source)] if source else sorted(store.names().values())
     candidates = [rows.author_key(each, name) for each in sources]
     stored = store.author_names(candidates)
     known = {each: key for each, key, found in zip(sources, candidates, stored, strict=True) if found}

@@ -71,7 +71,7 @@ class Layout:
         says_utc = "created_at" in self.columns and "utc" in names[self.columns["created_at"]]
         self._zone = UTC if says_utc or (self._is_mixed and "queryname" in names) else options.zone
         is_x = not _ONLY_X_HAS.isdisjoint(names) and not self._is_mixed
-        self._source = _source_name(options.source) or ("x" if is_x else DEFAULT_SOURCE)
+        self._source = source_name(options.source) or ("x" if is_x else DEFAULT_SOURCE)
         found_text = "" if "text" in options.columns else names[self.columns["text"]]
         # An API's {"message": "ok", "data": [...]} and an export's title look like posts, but by nobody.
         self.may_be_wrapper = found_text in _WRAPPER_TEXTS and not self.columns.keys() & {"id", "author"}
@@ -165,7 +165,7 @@ class Layout:
 
     def _place(self, post: Post, row: list[Any], written_id: object) -> None:
         """Name the post's network, so that another export of the same post is known as a duplicate."""
-        source = "" if self._network is None else _source_name(values.string(row[self._network]))
+        source = "" if self._network is None else source_name(values.string(row[self._network]))
         # In X's own exports "source" is the app that the post was sent from.
         if source in NETWORKS or (source and post.source != "x"):
             post.source = source
@@ -187,7 +187,7 @@ class Layout:
 
 
 @lru_cache(maxsize=256)
-def _source_name(written: str | None) -> str:
+def source_name(written: str | None) -> str:
     """A link stands for its site, and an app such as "Twitter for iPhone" for its network."""
     site = _SITE.match(written or "")
     source = "-".join((site[1] if site else written or "")[:64].lower().split())

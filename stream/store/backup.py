@@ -33,6 +33,8 @@ class Part(msgspec.Struct, array_like=True):
 
 def back_up(store: Store, path: Path) -> None:
     """Writers wait meanwhile, so the file shows one moment. An older file is replaced only by a whole one."""
+    if path.is_dir() or not path.parent.is_dir():
+        raise BrandpulseError(f"cannot back up to {path}: name a file in a folder that exists")
     connection = store.connection
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         partial = Path(scratch) / path.name

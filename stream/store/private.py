@@ -89,7 +89,12 @@ def _check_alive(folder: Path) -> None:
     if not folder.exists():
         raise BrandpulseError(f"the data folder {folder.parent} has been removed")
     if is_held(folder / SERVER):
-        return
+        if (folder / SOCKET).readlink().parent.exists():
+            return
+        raise BrandpulseError(
+            f"another command is running the private Redis server in {folder}, and its socket is not in this "
+            "one's temporary folder. Stop that command, or give both the redis setting"
+        )
     if shutil.disk_usage(folder).free < 2**20:
         raise BrandpulseError(f"the disk that holds {folder} is full. Free some space and run this again")
     last_words = (folder / LOG).read_text(errors="replace").strip().rpartition("\n")[2]

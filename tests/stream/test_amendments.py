@@ -54,7 +54,7 @@ def test_an_erased_author_does_not_come_back_with_a_replay(pipeline, store):
     process(pipeline, *posts)
     with pytest.raises(BrandpulseError, match="reddit and x"):
         amendments.find_author(store, "mira")
-    assert amendments.erase_author(store, amendments.find_author(store, "@Mira", "x")) == 1
+    assert amendments.erase_author(store, amendments.find_author(store, "@Mira", "Twitter")) == 1
     process(pipeline, *posts)
     assert list(stored_mentions(store)) == [("2", "acme")]
     assert store.author_names([MIRA]) == [None]

@@ -80,3 +80,9 @@ def test_a_store_written_in_format_1_opens_whole(store, pipeline):
     assert store.hourly_counts("acme") == {MARCH_2026: [0, 1, 1, 0]}
     assert [rejection.reason for rejection in store.rejections] == ["not JSON"]
     assert process(pipeline, first, post(3, "Acme, which was deleted")).duplicate == 2
+
+
+@pytest.mark.parametrize("name", ["", "absent/kept.backup"])
+def test_a_place_that_can_take_no_backup_is_named(store, tmp_path, name):
+    with pytest.raises(BrandpulseError, match="cannot back up to"):
+        back_up(store, tmp_path / name)

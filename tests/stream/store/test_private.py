@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import stat
 import subprocess
@@ -95,3 +96,10 @@ def test_a_file_in_place_of_the_data_folder_is_named(tmp_path):
     (tmp_path / "taken").touch()
     with pytest.raises(BrandpulseError, match="data folder"), private_redis(tmp_path / "taken"):
         pass
+
+
+def test_a_server_whose_socket_is_out_of_reach_is_not_waited_for(tmp_path):
+    with private_redis(tmp_path):
+        shutil.rmtree((tmp_path / "redis" / SOCKET).readlink().parent)
+        with pytest.raises(BrandpulseError, match="its socket"), private_redis(tmp_path):
+            pass
