@@ -64,7 +64,13 @@ def erase_author(store: Store, author: int) -> int:
         for key in posts:
             change.delete(key)
 
-    erased = sum(_rewrite(store, _posts_by(store.mirror().mentions, author), delete))
+    posts = _posts_by(store.mirror().mentions, author)
+    # A Mastodon post's id holds its author's handle.
+    written = set(posts)
+    for alias, identity in store.aliases.all().items():
+        if rows.post_key(*identity) in written:
+            store.aliases.remove(alias)
+    erased = sum(_rewrite(store, posts, delete))
     store.forget_author(author)
     scrub_log(store.connection, _SCRUB_SECONDS)
     return erased

@@ -10,6 +10,7 @@ import msgspec
 
 from brandpulse.stream.brands import Brand
 from brandpulse.stream.errors import BrandpulseError
+from brandpulse.stream.formats.networks.mastodon import SOURCE
 from brandpulse.stream.formats.records import decode_record
 from brandpulse.stream.matcher import Matcher
 from brandpulse.stream.patience import Patience
@@ -62,7 +63,7 @@ class Mastodon:
         self._silence = silence
         self._matcher = Matcher(brands)
         # A post is known everywhere by its uri, but its delete notice has only this server's id for it.
-        self._uris = store.documents(f"{self.name}:uris", str)
+        self._aliases = store.aliases
         self._patience = Patience()
         self._cursor: Cursor = {}
         self._heard_at: int | None = None
@@ -142,9 +143,9 @@ class Mastodon:
         elif frame.event == "status.update":
             yield from self._read_status(frame.payload.encode(), None)
         elif frame.event == "delete":
-            uri = self._patience(self._uris.get, frame.payload)
+            known = self._patience(self._aliases.get, f"{self.name}:{frame.payload}")
             yield msgspec.json.encode(
-                {"event": "delete", "payload": frame.payload} | ({"uri": uri} if uri else {})
+                {"event": "delete", "payload": frame.payload} | ({"uri": known[1]} if known else {})
             )
 
     def _read_status(self, message: bytes, timeline: str | None) -> Iterator[Event]:
@@ -154,9 +155,10 @@ class Mastodon:
             yield message
             return
         posts = [item for item in decode_record(message, self.name) if isinstance(item, Post)]
+        alias = f"{self.name}:{status.id}"
         if any(self._matcher.match(posts)):
-            self._patience(self._uris.put, status.id, status.uri)
-        elif timeline is None and not self._patience(self._uris.get, status.id):
+            self._patience(self._aliases.put, alias, (SOURCE, status.uri))
+        elif timeline is None and not self._patience(self._aliases.get, alias):
             # An edit that concerns no brand, before or after, would still leave its revision in the store.
             return
         yield message

@@ -41,6 +41,8 @@ class Store:
         self._check_format()
         self.writer = Writer(connection, timedelta(days=text_days))
         self.rejections = Rejections(connection)
+        # Another name that a network has for a post, to the post's source and id.
+        self.aliases = self.documents("aliases", tuple[str, str])
         self._brands = self.documents("brands", Brand)
 
     def mirror(self) -> Mirror:

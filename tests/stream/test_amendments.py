@@ -52,12 +52,15 @@ def test_a_spam_author_is_out_even_of_a_batch_already_under_way(pipeline, store)
 def test_an_erased_author_does_not_come_back_with_a_replay(pipeline, store):
     posts = post(1, "Acme", author="mira"), post(2, "Acme", author="mira", source="reddit")
     process(pipeline, *posts)
+    store.aliases.put("erased", ("x", "1"))
+    store.aliases.put("kept", ("reddit", "2"))
     with pytest.raises(BrandpulseError, match="reddit and x"):
         amendments.find_author(store, "mira")
     assert amendments.erase_author(store, amendments.find_author(store, "@Mira", "Twitter")) == 1
     process(pipeline, *posts)
     assert list(stored_mentions(store)) == [("2", "acme")]
     assert store.author_names([MIRA]) == [None]
+    assert list(store.aliases.all()) == ["kept"]
 
 
 def test_rescoring_uses_the_new_model_and_keeps_corrections(pipeline, store):
