@@ -76,8 +76,8 @@ class Reader:
             metadata_max_age_ms=5000,
             fetch_max_bytes=FETCH_BYTES,
             max_partition_fetch_bytes=FETCH_BYTES // 4,
-            # A seek or a survey queues behind the fetch that is waiting.
-            fetch_max_wait_ms=200,
+            # The next fetch from a busy partition queues behind one that is waiting on the idle ones.
+            fetch_max_wait_ms=50,
             **setting.client_options,
         )
 

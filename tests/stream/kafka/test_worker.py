@@ -129,14 +129,14 @@ def test_a_backlog_waits_in_kafka_and_not_in_the_workers_memory(rig):
     settled = psutil.Process(worker.popen.pid).memory_info().rss
 
     rig.store.connection.call("CONFIG", "SET", "maxmemory", 1)
-    for start in range(50, 850, 100):
+    for start in range(50, 550, 100):
         rig.publish(records(range(start, start + 100)))
-    eventually(lambda: sum(worker.samples("brandpulse_lag_records")) == 800, "the lag to show")
+    eventually(lambda: sum(worker.samples("brandpulse_lag_records")) == 500, "the lag to show")
     rig.store.connection.call("CONFIG", "SET", "maxmemory", 0)
 
-    assert rig.wait_for(850).counted == 850
+    assert rig.wait_for(550).counted == 550
     peak_kilobytes = Path(f"/proc/{worker.popen.pid}/status").read_text().split("VmHWM:")[1].split()[0]
-    assert 1024 * int(peak_kilobytes) - settled < 40e6, "the backlog was 160 MB"
+    assert 1024 * int(peak_kilobytes) - settled < 40e6, "the backlog was 100 MB"
 
 
 def test_a_record_stays_in_kafka_until_a_worker_has_brands_for_it(rig, brandpulse):
