@@ -1,6 +1,6 @@
 """Rebuilds the bundled DNN-MHAT: `python -m brandpulse.training.bundled_dnn_mhat DATA_FOLDER OUT`.
 
-It is `brandpulse train` twice: first on everything, to learn the words, then on the three-class sets alone.
+It is `brandpulse train` twice: first on everything, to learn the words, then on the tweets alone.
 """
 
 import logging
@@ -22,36 +22,34 @@ from brandpulse.training.splitting import distinct, without_texts
 from brandpulse.training.train import TrainingOptions, train_bundle
 from brandpulse.training.word_vectors import WordVectors, vector_file
 
-THREE_CLASS = {"semeval_a": "train", "vader_tweets": "all", "goemotions": "train"}
-ROUGHLY_LABELLED = {
-    "sentiment140": "train",
-    "sts_gold": "all",
-    "google_play_reviews": "all",
-    "newsmtsc": "train",
-}
+TWEETS = {"semeval_a": "train"}
+EVERYTHING = TWEETS | {"vader_tweets": "all", "goemotions": "train", "newsmtsc": "train"}
 MEASURED = [("semeval_a", "dev"), ("semeval_a", "test"), ("airline", "all")]
 VECTORS_FROM = "FacebookAI/roberta-base"
 WORD_START = "Ġ"
 # These keep the bundle under 4 MB.
 VECTOR_WIDTH = 64
-SMALL_DNN_MHAT = replace(DNN_MHAT, english=EnglishOptions(stems=True, most_terms=22_000))
+ENGLISH = EnglishOptions(stems=True, most_terms=22_000)
 
-FIRST_PASS = TrainingOptions(SMALL_DNN_MHAT, balance=True, epochs=2, batch_size=512, learning_rate=3e-3)
-SECOND_PASS = TrainingOptions(balance=True, epochs=3, batch_size=256)
+FIRST_PASS = TrainingOptions(
+    replace(DNN_MHAT, english=ENGLISH, vector_spread=0.4),
+    balance=True,
+    epochs=4,
+    batch_size=256,
+    learning_rate=3e-3,
+)
+SECOND_PASS = replace(FIRST_PASS, architecture=None, epochs=2)
 
 SOURCE = """\
-`python -m brandpulse.training.bundled_dnn_mhat` trains it on all the sets below, then on the first three. \
-Its word vectors start as the leading components of RoBERTa-base's (Liu et al. 2019, MIT). Each label weighs \
-the same, and SemEval's development set is the validation set.
+`python -m brandpulse.training.bundled_dnn_mhat` makes that model from all the sets below, then this one \
+from SemEval's alone. The word vectors start as the leading components of RoBERTa-base's (Liu et al. 2019, \
+MIT). Each label weighs the same, and SemEval's development set is the validation set.
 
 | Set | Labelled by | Terms |
 | --- | --- | --- |
 | SemEval-2017 4A, training set | Crowd workers; Rosenthal, Farra and Nakov 2017 | Not to be passed on |
 | VADER's tweets | 20 raters; Hutto and Gilbert 2014 | MIT |
 | GoEmotions, training set | Raters; Demszky et al. 2020 | Apache-2.0 |
-| Part of Sentiment140 | Emoticons; Go, Bhayani and Huang 2009 | No licence stated |
-| STS-Gold | Saif et al. 2013 | No licence stated |
-| Google Play reviews | Stars; collected by GitHub user amitt001 | No licence stated |
 | NewsMTSC, training set | Crowd workers; Hamborg and Donnay 2021 | MIT |
 
 It judges a text as a whole, so two brands in one short post get much the same label."""
@@ -85,9 +83,8 @@ def main(data_folder: Path, out: Path) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         vectors, first = Path(scratch, "vectors.txt"), Path(scratch, "first-pass")
         vectors.write_bytes(vector_file(pretrained_vectors()))
-        everything = rows_of(data_folder, THREE_CLASS | ROUGHLY_LABELLED)
-        train_bundle(everything, SOURCE, first, replace(FIRST_PASS, vectors=vectors))
-        train_bundle(rows_of(data_folder, THREE_CLASS), SOURCE, out, replace(SECOND_PASS, start=str(first)))
+        train_bundle(rows_of(data_folder, EVERYTHING), SOURCE, first, replace(FIRST_PASS, vectors=vectors))
+        train_bundle(rows_of(data_folder, TWEETS), SOURCE, out, replace(SECOND_PASS, start=str(first)))
 
 
 if __name__ == "__main__":
