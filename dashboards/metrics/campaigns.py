@@ -142,9 +142,8 @@ class _Study:
         length = campaign.baseline_days or max(campaign.days, MIN_BASELINE_DAYS)
         edges = np.array(day_edges(campaign.start - timedelta(length), campaign.end, scope.zone))
         times = scope.history(run.brand).times
-        stored = (
-            (times[0], scope.last + 1) if scope.last is not None and len(times) else (run.start, run.start)
-        )
+        # The brand's own, because its recording may begin later or end sooner than a rival's.
+        stored = (times[0], times[-1] + 1) if len(times) else (run.start, run.start)
         self.edges: Column = np.unique(np.clip(edges, *stored))
         self.split = int(np.count_nonzero(self.edges[:-1] < run.start))
         self._campaign = campaign

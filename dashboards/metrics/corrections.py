@@ -38,7 +38,10 @@ def brand_to_correct(mentioned: list[str], asked: str | None) -> str:
         raise BrandpulseError(f"that post mentions {' and '.join(mentioned)}: say which brand you mean")
     if asked is None:
         return mentioned[0]
-    return asked if asked in mentioned else "-".join(asked.lower().split())
+    for brand_id in (asked, "-".join(asked.lower().split())):
+        if brand_id in mentioned:
+            return brand_id
+    raise NotStoredError(f"that post does not mention {asked[:80]!r}: use the id {' or '.join(mentioned)}")
 
 
 def mark_spam(store: Store, post: str | None, author: str | None, source: str | None, spam: bool) -> int:

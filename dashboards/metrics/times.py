@@ -33,7 +33,7 @@ def parse_time(text: str, zone: tzinfo, name: str = "time", end: bool = False) -
     """With `end`, a day or a month means its end, so that a range includes it."""
     try:
         moment = _parse(text.strip(), zone, end)
-        if local(moment, UTC).year in _YEARS:
+        if local(moment - end, zone).year in _YEARS:
             return moment
     except (ValueError, OverflowError):
         pass

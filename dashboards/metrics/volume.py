@@ -120,7 +120,9 @@ def _spans_both_periods(scope: Scope, brand: Brand, before: int) -> bool:
         return False
     history = scope.history(brand)
     mentions = len(history.between(before, scope.end))
-    start, end = max(int(history.times[0]) if mentions else scope.first, before), min(scope.last, scope.end)
+    first, last = history.times[[0, -1]].tolist() if mentions else (scope.first, scope.last)
+    start: int = max(first, before)
+    end: int = min(last, scope.end)
     bare = max(start - before, scope.end - end)
     return bare <= _BARE_SHARE * (scope.end - scope.start) or mentions * bare < _BARE_MENTIONS * (end - start)
 

@@ -7,15 +7,18 @@ from itertools import groupby
 from typing import NamedTuple
 
 from brandpulse.dashboards.metrics.shapes import Point
-from brandpulse.dashboards.metrics.times import HOUR, local
+from brandpulse.dashboards.metrics.times import HOUR, INTERVALS, duration, local
 
 _TICKS = 5
+_STEPS = {"1m": "minute", "1h": "hour", "1d": "day", "1w": "week", "1mo": "month"}
 
 
 class Drawing(NamedTuple):
     paths: dict[str, str]
     x_ticks: list[tuple[float, str]]
     y_ticks: list[tuple[float, int]]
+    # What one point stands for.
+    step: str
 
 
 def draw(lines: Mapping[str, Sequence[Point]], field: str, zone: tzinfo) -> Drawing:
@@ -44,7 +47,14 @@ def draw(lines: Mapping[str, Sequence[Point]], field: str, zone: tzinfo) -> Draw
         {brand: path(line) for brand, line in values.items()},
         [(x(index), format(local(buckets[index].time, zone), pattern)) for index in marked],
         [(y(level), level) for level in levels],
+        _step(length),
     )
+
+
+def _step(length: int) -> str:
+    """A day or a month may be an hour or a few days off its usual length."""
+    nearest = min(INTERVALS, key=lambda name: abs(INTERVALS[name] - length))
+    return _STEPS.get(nearest) or duration(INTERVALS[nearest])
 
 
 def _levels(values: Sequence[float]) -> range:

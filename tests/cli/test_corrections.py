@@ -14,6 +14,9 @@ def test_correct_mark_and_export(brandpulse, tmp_path):
         assert "no corrected post" in brandpulse("corrections", "export", status=1).stderr
         assert "no post '7'" in brandpulse("corrections", "label", 7, "negative", status=1).stderr
 
+        misnamed = brandpulse("corrections", "label", 1, "negative", "--brand", "Acme Ltd", status=1)
+        assert "use the id acme" in misnamed.stderr
+
         brandpulse("corrections", "label", "1\t", "Negative")
         assert "Marked 1 post as spam" in brandpulse("corrections", "spam", "--author", "@Bot").stderr
         assert "author is marked" in brandpulse("corrections", "spam", 2, "--undo", status=1).stderr

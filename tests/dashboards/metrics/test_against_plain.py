@@ -156,7 +156,8 @@ class Check:
         start, end = self.selection.start, self.selection.end
         times = [m.time for m in self.all if m.brand == brand]
         within = sum(earlier <= time < end for time in times)
-        since, until = max(min(times) if within else self.first, earlier), min(self.last, end)
+        first, last = (min(times), max(times)) if within else (self.first, self.last)
+        since, until = max(first, earlier), min(last, end)
         bare = max(since - earlier, end - until)
         return self.first < start and (bare <= (end - start) / 20 or within * bare < 5 * (until - since))
 
@@ -240,7 +241,8 @@ class Check:
         agree(result, expected)
         if result.rivals and result.sentiment_lift is not None:
             since = result.baseline_start
-            rival, earlier = (self.figures("globex", *span) for span in ((start, end), (since, start)))
+            until = min(end, max(m.time for m in self.all if m.brand == "acme") + 1)
+            rival, earlier = (self.figures("globex", *span) for span in ((start, until), (since, start)))
             growth = during["mentions"] / before["mentions"] / (rival["mentions"] / earlier["mentions"])
             nets = [period["net_sentiment"] for period in (during, before, rival, earlier)]
             agree(

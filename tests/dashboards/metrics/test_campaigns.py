@@ -48,6 +48,12 @@ def test_it_names_its_control_and_says_when_the_posts_stop_short_of_its_dates(st
     assert "cover 7 of its 14 days, and the whole cost is set against those." in longer.conclusion
 
 
+def test_a_rivals_longer_recording_is_no_fall(store):
+    market(store, Acme=1, Globex=1)
+    Feed(store).send(*chatter(END, END + 7 * DAY, 1, "Globex"))
+    assert result(store, end=date(2026, 3, 21), baseline_days=7).volume_lift == pytest.approx(0)
+
+
 def test_growth_that_the_rivals_share_is_no_lift(store):
     market(store, Acme=2, Globex=2)
     found = result(store)

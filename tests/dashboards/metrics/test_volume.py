@@ -24,8 +24,9 @@ def test_periods_are_compared_only_if_the_stored_posts_span_both(store, start, e
     assert Insights(store).overview(SECOND_WEEK)[0].mentions_change == change
 
 
-def test_a_rival_that_was_tracked_later_has_not_soared_or_taken_anyones_share(store):
-    end = SECOND_WEEK.end
-    Feed(store).send(*chatter(MARCH_2026, end, 1), *chatter(MARCH_2026 + 6 * DAY, end, 1, "Globex"))
+@pytest.mark.parametrize(("start", "end"), [(6 * DAY, 2 * WEEK), (0, 9 * DAY)])
+def test_a_rival_with_a_shorter_recording_has_not_moved_or_changed_anyones_share(store, start, end):
+    rival = chatter(MARCH_2026 + start, MARCH_2026 + end, 1, "Globex")
+    Feed(store).send(*chatter(MARCH_2026, SECOND_WEEK.end, 1), *rival)
     acme, globex = Insights(store).overview(SECOND_WEEK)
     assert (acme.mentions_change, acme.share_of_voice_change, globex.mentions_change) == (0, None, None)

@@ -201,3 +201,4 @@ def test_a_chart_holds_every_known_point_inside_its_frame(counts, field):
     assert len(placed) == sum(getattr(point, field) is not None for point in points)
     assert all(0 <= float(side) <= 100 for place in placed for side in place.split(","))
     assert 2 <= len(drawing.y_ticks) <= 8
+    assert drawing.step == "day"

@@ -13,7 +13,7 @@ const KINDS = { negativity: "Negativity", volume: "Volume", stale: "Stale source
 
 export async function draw(context) {
   const { query, brand, own } = context;
-  const worst = { brand: brand.id, label: "negative", order: "engagement" };
+  const worst = { brand: brand.id, label: "negative", order: own.engagement == null ? "followers" : "engagement" };
   const interval = intervalFor(context, 120);
   const [loudest, series, complaints, praise] = await Promise.all([
     get("posts", { ...query, ...worst, limit: 6 }),

@@ -56,12 +56,13 @@ function figures(result, during) {
   };
   const own = { ...during, campaign: result.campaign };
   const price = (amount) => (amount == null ? "–" : `${amount < 1000 ? decimal(amount) : count(amount)} ${result.currency}`);
-  const extra = result.cost_per_extra_positive == null ? "" : `, ${decimal(result.cost_per_extra_positive)} per extra one`;
+  const extra = result.cost_per_extra_positive == null ? "" : `, ${price(result.cost_per_extra_positive)} per extra one`;
+  const reactions = result.campaign_engagement == null ? "no reactions in the data" : `${short(result.campaign_engagement)} reactions`;
   return [
     lift("Lift in mentions", "volume", signedPercent),
     lift("Lift in net sentiment", "sentiment", points),
     figure({ title: "Campaign posts", posts: own, value: count(result.campaign_mentions), detail: `${count(result.campaign_positive)} positive, ${count(result.campaign_copies)} pasted` }),
-    figure({ title: "Reach", posts: { ...own, order: "followers" }, value: short(result.campaign_reach), detail: `${short(result.campaign_engagement)} reactions` }),
+    figure({ title: "Reach", posts: { ...own, order: "followers" }, value: short(result.campaign_reach), detail: reactions }),
     figure({
       title: "Cost per positive mention", posts: { ...during, label: "positive" }, value: price(result.cost_per_positive),
       detail: result.cost == null ? "no cost given" : `${price(result.cost)} in all${extra}`,
