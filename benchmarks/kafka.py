@@ -83,7 +83,8 @@ def race(
 def ours(broker: Kafka, values: Sequence[bytes], workers: int = 1, cores: int = 2) -> Rates:
     with new_rig(broker) as rig:
         started = [rig.start_worker(*BRAND_OPTIONS) for _ in range(workers)]
-        eventually(lambda: len({worker.partitions() for worker in started}) == 1, "an even share each")
+        share = len(rig.cluster.setting.inputs) * rig.partitions // workers
+        eventually(lambda: all(worker.partitions() == share for worker in started), "an even share each")
         for process in (*started, rig.redis):
             for thread in psutil.Process(process.popen.pid).threads():
                 os.sched_setaffinity(thread.id, sorted(os.sched_getaffinity(0))[:cores])
