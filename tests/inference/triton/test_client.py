@@ -1,5 +1,4 @@
 import signal
-import subprocess
 import time
 from contextlib import suppress
 
@@ -12,8 +11,8 @@ from brandpulse.inference.sentiment import Passage
 from brandpulse.inference.triton.repository import write_repository
 from tests.inference.tiny import graph, write_bundle
 from tests.stack.fixtures import available
+from tests.stack.security import make_certificate
 from tests.stack.servers import Triton
-from tests.support import require
 
 POSTS = [Passage("The parcel came late"), Passage("Lovely people")]
 
@@ -81,10 +80,7 @@ def test_a_server_that_gives_wrong_answers_is_refused(model, tmp_path):
 
 
 def test_tls_with_a_private_authority_and_a_client_certificate(model, tmp_path):
-    certificate, key = tmp_path / "certificate.pem", tmp_path / "key.pem"
-    request = "req -x509 -newkey rsa:2048 -nodes -subj /CN=triton -addext subjectAltName=IP:127.0.0.1"
-    command = [require("openssl", "OpenSSL"), *request.split(), "-out", certificate, "-keyout", key]
-    subprocess.run(command, check=True, capture_output=True)
+    certificate, key = available(make_certificate, tmp_path)
     options = [
         "--grpc-use-ssl=true",
         "--grpc-use-ssl-mutual=true",
