@@ -3,13 +3,14 @@
 import secrets
 from array import array
 from collections.abc import Iterator, Sequence
+from itertools import compress
 
 import msgspec
 import numpy as np
 
 from brandpulse.stream.post import Post, Rejection
 from brandpulse.stream.store import rows
-from brandpulse.stream.store.rows import Mention
+from brandpulse.stream.store.rows import Mention, MentionRows
 
 # The revision of a deleted post, which no later version replaces.
 DELETED = -1
@@ -42,11 +43,11 @@ class Change:
     def __init__(self, lookup: Lookup) -> None:
         self.lookup = lookup
         self.block = secrets.randbits(64)
-        self.text = bytearray()
+        self.text = b""
         self.written = array("Q")
         self.row_counts: list[int] = []
         self.revisions: list[int] = []
-        self.appended: list[Mention] = []
+        self.appended = np.zeros(0, rows.MENTION)
         self.tags = array("Q")
         self.authors: dict[int, str] = {}
         self.names: set[str] = set()
@@ -57,30 +58,38 @@ class Change:
         self.posts_changed = 0
         self._withdrawn: list[Mention] = []
 
-    def replace(self, key: int, post: Post, mentions: list[Mention]) -> None:
-        """Store a version of a post. With no mentions, only its revision is remembered."""
-        self._supersede(key, post.revision, len(mentions))
-        if not mentions:
-            return
-        record = _encode(msgspec.structs.astuple(post))
-        place = self.block, len(self.text), len(record)
-        for mention in mentions:
-            mention.text_block, mention.text_start, mention.text_length = place
-        self.text += record
-        self.appended += mentions
-        if post.author:
-            self.authors[mentions[0].author] = post.author
+    def replace(
+        self, keys: Sequence[int], posts: Sequence[Post], mentions: MentionRows, counts: list[int]
+    ) -> None:
+        """Store these versions, with `counts` of the mentions for each. Call it once.
+
+        Of a post with no mentions, only its revision is remembered.
+        """
+        self._supersede(keys, [post.revision for post in posts], counts)
+        mentioning = list(compress(posts, counts))
+        records = list(map(_encode, map(msgspec.structs.astuple, mentioning)))
+        lengths = np.fromiter(map(len, records), np.int64, len(records))
+        repeats = np.fromiter(filter(None, counts), np.intp, len(records))
+        mentions["text_block"] = self.block
+        mentions["text_start"] = (lengths.cumsum() - lengths).repeat(repeats)
+        mentions["text_length"] = lengths.repeat(repeats)
+        self.text = b"".join(records)
+        self.appended = mentions
+        authors = mentions["author"][repeats.cumsum() - repeats].tolist()
+        self.authors = {
+            key: post.author for key, post in zip(authors, mentioning, strict=True) if post.author
+        }
 
     def amend(self, key: int, mentions: Sequence[Mention]) -> None:
         """Change a stored post's rows in place, one for one. Its text stays, and expires as before."""
         self._patch(self.lookup.posts[key], rows.pack(mentions))
 
     def delete(self, key: int) -> None:
-        self._supersede(key, DELETED, 0)
+        self._supersede([key], [DELETED], [0])
 
-    def count_changes(self, added: bytes) -> Iterator[tuple[int, int, int, int]]:
-        """Brand, hour, label and the net change in its count, given the packed appended rows."""
-        gained = np.frombuffer(added + self.patches, rows.MENTION)
+    def count_changes(self) -> Iterator[tuple[int, int, int, int]]:
+        """Brand, hour, label and the net change in its count."""
+        gained = np.frombuffer(self.appended.tobytes() + self.patches, rows.MENTION)
         touched = np.concatenate([gained, np.frombuffer(rows.pack(self._withdrawn), rows.MENTION)])
         signs = np.where(np.arange(len(touched)) < len(gained), 1, -1)
         signs *= touched["flags"] & (rows.PRESENT | rows.SPAM) == rows.PRESENT
@@ -92,14 +101,14 @@ class Change:
             if total:
                 yield cell >> 32, (cell & 0xFFFFFFFF) >> 2, cell & 3, total
 
-    def _supersede(self, key: int, revision: int, row_count: int) -> None:
-        stored = self.lookup.posts.get(key)
-        if stored is not None and stored.mentions:
-            self._patch(stored, bytes(len(stored.mentions) * rows.MENTION.itemsize))
-            self.wiped.append(stored.mentions[0])
-        self.written.append(key)
-        self.row_counts.append(row_count)
-        self.revisions.append(revision)
+    def _supersede(self, keys: Sequence[int], revisions: list[int], row_counts: list[int]) -> None:
+        for stored in filter(None, map(self.lookup.posts.get, keys)):
+            if stored.mentions:
+                self._patch(stored, bytes(len(stored.mentions) * rows.MENTION.itemsize))
+                self.wiped.append(stored.mentions[0])
+        self.written.extend(keys)
+        self.row_counts += row_counts
+        self.revisions += revisions
 
     def _patch(self, stored: StoredPost, packed: bytes) -> None:
         self.patched_rows += range(stored.first_row, stored.first_row + len(stored.mentions))

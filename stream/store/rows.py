@@ -8,6 +8,7 @@ from itertools import starmap
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 from xxhash import xxh3_64_intdigest, xxh32_intdigest
 
 from brandpulse.inference.sentiment import LABELS, UNSCORED
@@ -52,6 +53,7 @@ class Mention(msgspec.Struct, gc=False):
 _MENTION_CODES = "QqQQIIIiiBBBBQII"
 _MENTION = struct.Struct(f"<{_MENTION_CODES}")
 MENTION = np.dtype([(f, f"<{c}") for f, c in zip(Mention.__struct_fields__, _MENTION_CODES, strict=True)])
+MentionRows = NDArray[np.void]
 # Says that the text with this fingerprint has this hashtag, which no edit or delete can make untrue.
 TAG = np.dtype([("fingerprint", "<u8"), ("tag", "<u8")])
 

@@ -61,18 +61,17 @@ class Writer:
 
     def commit(self, change: Change, receipt: Receipt | None = None, ledger: Ledger | None = None) -> bool:
         """False, with nothing written, if the lookup is out of date. Safe to repeat after a lost reply."""
-        appended = rows.pack(change.appended)
         outcome = self._run(
             _COMMIT,
             change.lookup.keys,
             change.lookup.digest,
-            msgspec.msgpack.encode(self._plan(change, appended, receipt or Receipt(""), ledger or Ledger())),
+            msgspec.msgpack.encode(self._plan(change, receipt or Receipt(""), ledger or Ledger())),
             change.written.tobytes(),
             array("Q", change.authors).tobytes(),
-            appended,
+            change.appended.tobytes(),
             bytes(change.patches),
             change.tags.tobytes(),
-            bytes(change.text),
+            change.text,
             *map(msgspec.msgpack.encode, change.rejections),
         )
         if outcome == b"paused":
@@ -97,12 +96,12 @@ class Writer:
             self._spam = (version, authors)
         return authors
 
-    def _plan(self, change: Change, appended: bytes, receipt: Receipt, ledger: Ledger) -> dict[str, Any]:
+    def _plan(self, change: Change, receipt: Receipt, ledger: Ledger) -> dict[str, Any]:
         """Everything but binary strings, which Redis's MessagePack reader does not know."""
         ledger_key = keys.ledger(receipt.run)
         increments = [
             (keys.counts(brand), f"{hour}:{label}", total)
-            for brand, hour, label, total in change.count_changes(appended)
+            for brand, hour, label, total in change.count_changes()
         ]
         increments += [(ledger_key, field, n) for field, n in msgspec.structs.asdict(ledger).items() if n]
         return {
