@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from brandpulse.cli.options import ColumnOption, EncodingOption, JsonOption
+from brandpulse.cli.options import ColumnOption, EncodingOption, JsonOption, LabelsOption
 from brandpulse.inference.errors import BrandpulseError
 
 TRAINING_LIBRARIES = ("torch", "onnx", "scipy", "transformers")
@@ -53,10 +53,7 @@ def train(
     epochs: Annotated[int | None, typer.Option(min=1, help="The most passes over the rows.")] = None,
     batch_size: Annotated[int | None, typer.Option(min=1, help="Rows in a step.")] = None,
     learning_rate: Annotated[float | None, typer.Option(min=1e-9, max=1, help="The peak rate.")] = None,
-    labels: Annotated[
-        str | None,
-        typer.Option(metavar="VALUE=LABEL,...", help="What labels mean, as in 0=negative,1=positive."),
-    ] = None,
+    labels: LabelsOption = None,
     columns: ColumnOption = None,
     encoding: EncodingOption = None,
     as_json: JsonOption = False,
@@ -70,7 +67,7 @@ def train(
         )
     if missing := [name for name in TRAINING_LIBRARIES if not find_spec(name)]:
         raise BrandpulseError(
-            f"Training needs {', '.join(missing)}. Install with: pip install 'brandpulse[train]'"
+            f"Training needs {', '.join(missing)}. In brandpulse's checkout, run: pip install '.[train]'"
         )
 
     import msgspec

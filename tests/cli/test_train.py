@@ -39,7 +39,7 @@ def test_an_interrupted_run_resumes_and_its_bundle_scores_without_torch(brandpul
 def test_without_torch_it_says_what_to_install(brandpulse):
     (brandpulse.folder / "sitecustomize.py").write_text("import sys; sys.modules['torch'] = None")
     refusal = brandpulse("train", "rows.csv", "--out", "model", status=1, env={"PYTHONPATH": "."})
-    assert "needs torch. Install with: pip install 'brandpulse[train]'" in refusal.stderr
+    assert "needs torch. In brandpulse's checkout, run: pip install '.[train]'" in refusal.stderr
 
 
 @pytest.mark.parametrize(
