@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from brandpulse.cli.options import ConfigOption, JsonOption, ModelOption
+from brandpulse.cli.options import INSTALL_TRAINING, ConfigOption, JsonOption, ModelOption
 from brandpulse.inference.errors import BrandpulseError
 
 app = typer.Typer(help="List, import and export models.", no_args_is_help=True)
@@ -88,7 +88,7 @@ def import_model(
     try:
         from brandpulse.training.importing import import_classifier
     except ModuleNotFoundError as error:
-        raise BrandpulseError(f"This needs {error.name}. Run: pip install 'brandpulse[train]'") from None
+        raise BrandpulseError(f"Importing needs {error.name}. {INSTALL_TRAINING}") from None
 
     import_classifier(source, out, code, labels.lower().replace(",", " ").split() if labels else None)
     typer.echo(f"Wrote {out}, a model for {code}. Use it with: --model {out}")

@@ -5,6 +5,8 @@ from typing import Annotated
 
 import typer
 
+INSTALL_TRAINING = "In brandpulse's checkout, run: pip install '.[train]'"
+
 ConfigOption = Annotated[
     Path | None,
     typer.Option("--config", metavar="FILE", help="Settings file.", show_default="brandpulse.toml"),

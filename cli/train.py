@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from brandpulse.cli.options import ColumnOption, EncodingOption, JsonOption, LabelsOption
+from brandpulse.cli.options import INSTALL_TRAINING, ColumnOption, EncodingOption, JsonOption, LabelsOption
 from brandpulse.inference.errors import BrandpulseError
 
 TRAINING_LIBRARIES = ("torch", "onnx", "scipy", "transformers")
@@ -66,9 +66,7 @@ def train(
             "--glove is for a new model, so give --arch too. A fine-tuned one keeps its vectors."
         )
     if missing := [name for name in TRAINING_LIBRARIES if not find_spec(name)]:
-        raise BrandpulseError(
-            f"Training needs {', '.join(missing)}. In brandpulse's checkout, run: pip install '.[train]'"
-        )
+        raise BrandpulseError(f"Training needs {', '.join(missing)}. {INSTALL_TRAINING}")
 
     import msgspec
     from rich.console import Console
