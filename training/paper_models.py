@@ -48,6 +48,10 @@ class PaperModel:
     def words(self) -> Callable[[Passage], Words]:
         return english_words if self.english else vietnamese_words
 
+    def suited_to(self, vectors: WordVectors) -> "PaperModel":
+        """From random word vectors, an adversarial push drowns the first signal and nothing is learnt."""
+        return self if vectors else replace(self, schedule=replace(self.schedule, adversarial_push=0))
+
     def start(
         self, texts: Sequence[Words], classes: int, vectors: WordVectors
     ) -> tuple[PaperPreparation, Network]:

@@ -136,7 +136,7 @@ def _begin(
         texts = list(map(paper.words, passages))
         vectors = read_vectors(options.vectors, set(chain.from_iterable(texts))) if options.vectors else {}
         preparation, network = paper.start(texts, len(labels), vectors)
-        trainee = paper.trainee(language, labels, preparation, network, len(texts))
+        trainee = paper.suited_to(vectors).trainee(language, labels, preparation, network, len(texts))
         first = f"the word vectors of {options.vectors.name}" if options.vectors else "random weights"
         return trainee, preparation.encode_words(texts), f"It started from {first}."
     bundle = _starting_bundle(options.start, language)

@@ -41,16 +41,14 @@ def run_network(workspace: Workspace, experiment: Experiment, run: int, vector_f
     split = workspace.split(experiment.corpus, run)
     labels = labels_of(_examples(split.training))
     torch.manual_seed(run)
-    preparation, network = experiment.model.start(
-        [text.words for text in split.training], len(labels), _vectors(vector_file) if vector_file else {}
-    )
+    vectors = _vectors(vector_file) if vector_file else {}
+    model = experiment.model.suited_to(vectors)
+    preparation, network = model.start([text.words for text in split.training], len(labels), vectors)
 
     def rows(texts: list[Text]) -> TrainingSet:
         return labelled(preparation.encode_words(text.words for text in texts), _examples(texts), labels)
 
-    trainee = experiment.model.trainee(
-        experiment.corpus.language, labels, preparation, network, len(split.training)
-    )
+    trainee = model.trainee(experiment.corpus.language, labels, preparation, network, len(split.training))
     schedule, judge = replace(trainee.schedule, seed=run), judge_on(rows(split.validation))
     fit(network, rows(split.training), schedule, judge, groups=trainee.groups, quiet=True)
     answers = softmax(predict(network, rows(split.test).encoded), axis=1)

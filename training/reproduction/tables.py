@@ -74,7 +74,7 @@ def _percents(results: dict[int, Result], figure: str) -> Percents:
 def _runs(experiment: Experiment, done: Percents) -> str:
     folds = experiment.corpus.folds
     if folds == 1:
-        return f"{len(done)} seeds"
+        return f"{len(done)} of {experiment.runs} seeds"
     return f"{folds} folds" if len(done) == folds else f"{len(done)} of {folds} folds"
 
 

@@ -60,7 +60,7 @@ def test_the_tables_give_the_spread_and_a_wilcoxon_test_by_the_corpus_measure(tm
             write_whole(workspace.result_path(name, run), msgspec.json.encode(result))
     printed = tables.comparison(workspace, [whole, variant])
     assert "| 73.50 ± 1.87 | 70.00 | 20.00 | 0.031 |" in printed
-    assert "| less | 3 seeds |  | 70.67 ± 1.15 | 72.00 ± 1.00 | 0.500 |" in printed
+    assert "| less | 3 of 6 seeds |  | 70.67 ± 1.15 | 72.00 ± 1.00 | 0.500 |" in printed
 
 
 def test_words_in_like_company_get_like_vectors():
