@@ -19,6 +19,7 @@ from brandpulse.training.export import OPSET, export_graph, read_weights
 # A layer smaller than this is quicker in floating point than with the steps that quantise its input.
 LEAST_WEIGHTS = 1 << 17
 
+_SAMPLE_LENGTH = 24
 _INT8, _SCALE = ".int8", ".scale"
 _DOMAINS = {"brandpulse": 1, "com.microsoft": 1}
 # The export for GPUs finds this function by name, and gives it a floating-point body.
@@ -43,7 +44,9 @@ Int8MatMul (x, weight, scale) => (y) {{
 
 def export_quantised(network: nn.Module, sample: Encoded, temperature: float = 1.0) -> bytes:
     """The graph of `export_graph`, with its large tables and large linear layers in eight bits."""
-    model = onnx.load_from_string(export_graph(network, sample, temperature))
+    # The export pads its sample, which must not run past the network's last position.
+    short = Encoded(sample.tokens, np.minimum(sample.lengths, _SAMPLE_LENGTH))
+    model = onnx.load_from_string(export_graph(network, short, temperature))
     large = {
         tensor.name: numpy_helper.to_array(tensor)
         for tensor in model.graph.initializer

@@ -40,6 +40,12 @@ def test_neither_padding_nor_neighbours_change_a_score(exported, width):
     np.testing.assert_allclose(run(sample.padded(ROWS, width)), alone, atol=2e-3)
 
 
+def test_a_sample_of_the_greatest_length_can_be_exported():
+    sample = Encoded(np.ones((64, 1), np.int32), np.array([32, 32], np.int32))
+    graph = export_quantised(AccurateNetwork(Sizes(10, 32, 32, 1)), sample)
+    assert Graph(graph, 32).run(sample.padded(ROWS[:2], 32)).shape == (2, 3)
+
+
 def test_the_weights_come_back_from_the_graph(exported, tmp_path):
     network, _, graph = exported
     (tmp_path / "model.onnx").write_bytes(graph)

@@ -102,7 +102,7 @@ SOURCES = {
     ),
     "vi": (
         Source(
-            "vi/vs-2017", _TRAIN, "Vo et al. 2017", _UNSTATED, repeats=2, rewrites=14, branded=0.25, dev=14
+            "vi/vs-2017", _TRAIN, "Vo et al. 2017", _UNSTATED, repeats=3, rewrites=14, branded=0.25, dev=14
         ),
         Source("vi/uit-vsfc", _TRAIN, "Nguyen et al. 2018", _UNSTATED, 0.5, most=5000, rewrites=2, dev="dev"),
         Source("vi/aivivn2019", _TRAIN, "The AIVIVN 2019 contest", _UNSTATED, 0.5, most=6000, rewrites=2),
@@ -117,10 +117,6 @@ SOURCES = {
             rewrites=8,
             dev="dev",
         ),
-        # No Vietnamese set has targets or many plain statements, and the teacher carries both across.
-        Source("en/mams", _TRAIN, "Jiang et al. 2019", "Apache-2.0", 0.7, most=3000, targeted=True),
-        Source("en/semeval2014_laptop", _TRAIN, *_PONTIKI, 0.7, targeted=True),
-        Source("en/dynasent_r1", ("dev",), *_DYNASENT, 0.7),
     ),
 }
 

@@ -1,0 +1,35 @@
+import shutil
+
+import pytest
+
+from brandpulse.inference.bundle import GRAPH_FILE, Bundle
+from brandpulse.inference.catalogue import BUNDLED_FOLDER
+from brandpulse.inference.errors import BrandpulseError
+from brandpulse.inference.local import LocalClassifier
+from brandpulse.inference.sentiment import LABELS, Example, Passage
+from brandpulse.training.fine_tuning import trainee_from
+from brandpulse.training.selection import Rows
+from brandpulse.training.train import TrainingOptions, train_bundle
+from tests.training.posts import examples
+
+UNSEEN = [Passage("the next delivery was scheduled"), Passage("the next delivery was wonderful")]
+
+
+def answers(bundle):
+    return [LABELS[code] for code in LocalClassifier(bundle).classify(UNSEEN).argmax(axis=1)]
+
+
+@pytest.mark.parametrize(("tier", "epochs"), [("fast", None), ("accurate", 3)])
+def test_a_model_learns_a_teams_own_way_of_labelling(tier, epochs, tmp_path):
+    rows = [Example(row.passage, row.label.replace("neutral", "negative")) for row in examples()]
+    assert answers(Bundle(BUNDLED_FOLDER / tier / "en")) == ["neutral", "positive"]
+    train_bundle(Rows("en", rows[:75], rows[75:]), "", tmp_path, TrainingOptions(start=tier, epochs=epochs))
+    assert answers(Bundle(tmp_path)) == ["negative", "positive"]
+    assert trainee_from(Bundle(tmp_path), 75).architecture == tier
+
+
+def test_a_damaged_graph_is_named(tmp_path):
+    folder = shutil.copytree(BUNDLED_FOLDER / "fast" / "en", tmp_path / "mine")
+    (folder / GRAPH_FILE).write_bytes((folder / GRAPH_FILE).read_bytes()[:5000])
+    with pytest.raises(BrandpulseError, match="damaged: its weights cannot be read"):
+        trainee_from(Bundle(folder), 100)
