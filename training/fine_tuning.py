@@ -1,6 +1,7 @@
 """A bundle of `fast` or `accurate` back to a network, for `brandpulse train --from`."""
 
 import math
+from functools import partial
 from typing import Any
 
 from torch import nn
@@ -44,7 +45,7 @@ def trainee_from(bundle: Bundle, rows: int) -> Trainee:
         bundle.preparation,
         network,
         schedule,
-        export_quantised,
+        partial(export_quantised, dither=True),
         groups,
     )
 

@@ -42,8 +42,14 @@ Int8MatMul (x, weight, scale) => (y) {{
 """
 
 
-def export_quantised(network: nn.Module, sample: Encoded, temperature: float = 1.0) -> bytes:
-    """The graph of `export_graph`, with its large tables and large linear layers in eight bits."""
+def export_quantised(
+    network: nn.Module, sample: Encoded, temperature: float = 1.0, *, dither: bool = False
+) -> bytes:
+    """The graph of `export_graph`, with its large tables and large linear layers in eight bits.
+
+    `dither` is for weights that came from such a graph. Fine-tuning moves most of them by less than half a
+    step, so plain rounding would put them back. Rounding at random keeps each move on average.
+    """
     # The export pads its sample, which must not run past the network's last position.
     short = Encoded(sample.tokens, np.minimum(sample.lengths, _SAMPLE_LENGTH))
     model = onnx.load_from_string(export_graph(network, short, temperature))
@@ -72,9 +78,12 @@ def export_quantised(network: nn.Module, sample: Encoded, temperature: float = 1
         else:
             nodes.append(node)
     tensors = [tensor for tensor in model.graph.initializer if tensor.name not in matrices]
+    random = np.random.default_rng(0)
     for name, matrix in matrices.items():
         scale = np.asarray(np.maximum(ranges[name], 1e-12) / 127, np.float32)
-        tensors.append(numpy_helper.from_array(np.rint(matrix / scale).astype(np.int8), name + _INT8))
+        steps = matrix / scale + (random.uniform(-0.5, 0.5, matrix.shape) if dither else 0)
+        rounded = np.rint(steps).clip(-127, 127).astype(np.int8)
+        tensors.append(numpy_helper.from_array(rounded, name + _INT8))
         tensors.append(numpy_helper.from_array(scale, name + _SCALE))
     model.graph.CopyFrom(
         helper.make_graph(nodes, model.graph.name, model.graph.input, model.graph.output, tensors)

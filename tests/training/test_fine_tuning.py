@@ -12,14 +12,14 @@ from brandpulse.training.selection import Rows
 from brandpulse.training.train import TrainingOptions, train_bundle
 from tests.training.posts import examples
 
-UNSEEN = [Passage("the next delivery was scheduled"), Passage("the next delivery was wonderful")]
+UNSEEN = [Passage("the large parcel was scheduled"), Passage("the large parcel was wonderful")]
 
 
 def answers(bundle):
     return [LABELS[code] for code in LocalClassifier(bundle).classify(UNSEEN).argmax(axis=1)]
 
 
-@pytest.mark.parametrize(("tier", "epochs"), [("fast", None), ("accurate", 3)])
+@pytest.mark.parametrize(("tier", "epochs"), [("fast", None), ("accurate", 2)])
 def test_a_model_learns_a_teams_own_way_of_labelling(tier, epochs, tmp_path):
     rows = [Example(row.passage, row.label.replace("neutral", "negative")) for row in examples()]
     assert answers(Bundle(BUNDLED_FOLDER / tier / "en")) == ["neutral", "positive"]
