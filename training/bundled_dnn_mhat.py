@@ -37,6 +37,7 @@ FIRST_PASS = TrainingOptions(
     epochs=4,
     batch_size=256,
     learning_rate=3e-3,
+    adversarial_push=0.03,
 )
 SECOND_PASS = replace(FIRST_PASS, architecture=None, epochs=2)
 

@@ -30,7 +30,6 @@ MIN_EPOCH_STEPS = 25  # with few rows, batches shrink to keep this many
 MAX_EPOCH_STEPS = 500  # with many, they grow
 MIN_BATCH, MAX_BATCH = 4, 512
 ROWS_SEEN = 600_000  # with many rows, epochs are cut to about this many in all
-MAX_ADVERSARIAL_ROWS = 100_000  # it doubles the work, and many rows are not learnt by heart
 FINE_TUNING_RATE_SHARE = 0.5
 
 
@@ -47,10 +46,6 @@ class PaperModel:
     @property
     def words(self) -> Callable[[Passage], Words]:
         return english_words if self.english else vietnamese_words
-
-    def suited_to(self, vectors: WordVectors) -> "PaperModel":
-        """From random word vectors, an adversarial push drowns the first signal and nothing is learnt."""
-        return self if vectors else replace(self, schedule=replace(self.schedule, adversarial_push=0))
 
     def start(
         self, texts: Sequence[Words], classes: int, vectors: WordVectors
@@ -102,8 +97,7 @@ class PaperModel:
         batch_size = min(self.schedule.batch_size, max(MIN_BATCH, rows // MIN_EPOCH_STEPS))
         batch_size = max(batch_size, min(MAX_BATCH, rows // MAX_EPOCH_STEPS))
         epochs = min(self.schedule.epochs, max(MIN_EPOCHS, ROWS_SEEN // rows))
-        push = self.schedule.adversarial_push if rows <= MAX_ADVERSARIAL_ROWS else 0
-        return replace(self.schedule, batch_size=batch_size, epochs=epochs, adversarial_push=push)
+        return replace(self.schedule, batch_size=batch_size, epochs=epochs)
 
 
 DNN_MHAT = PaperModel(
@@ -111,7 +105,7 @@ DNN_MHAT = PaperModel(
     DnnMhat,
     DnnMhatConfig(),
     EnglishOptions(),
-    Schedule(epochs=7, batch_size=64, learning_rate=2e-3, averaged_epochs=1, adversarial_push=0.03),
+    Schedule(epochs=7, batch_size=64, learning_rate=2e-3, averaged_epochs=1),
     embedding_rate=1,
     vector_spread=0.2,
 )
@@ -137,7 +131,6 @@ SE_TRANSFORMER = PaperModel(
         focal_gamma=2,
         averaged_epochs=1,
         bfloat16=True,
-        adversarial_push=0.025,
     ),
     embedding_rate=2,
     vector_spread=0.1,

@@ -44,6 +44,7 @@ class TrainingOptions:
     epochs: int | None = None
     batch_size: int | None = None
     learning_rate: float | None = None
+    adversarial_push: float = 0.0
 
 
 def train_bundle(split: Rows, source: str, out: Path, options: TrainingOptions) -> Evaluation:
@@ -136,7 +137,7 @@ def _begin(
         texts = list(map(paper.words, passages))
         vectors = read_vectors(options.vectors, set(chain.from_iterable(texts))) if options.vectors else {}
         preparation, network = paper.start(texts, len(labels), vectors)
-        trainee = paper.suited_to(vectors).trainee(language, labels, preparation, network, len(texts))
+        trainee = paper.trainee(language, labels, preparation, network, len(texts))
         first = f"the word vectors of {options.vectors.name}" if options.vectors else "random weights"
         return trainee, preparation.encode_words(texts), f"It started from {first}."
     bundle = _starting_bundle(options.start, language)
@@ -158,6 +159,7 @@ def _rescheduled(trainee: Trainee, options: TrainingOptions) -> Trainee:
     schedule = replace(
         usual,
         seed=options.seed,
+        adversarial_push=options.adversarial_push,
         epochs=options.epochs or usual.epochs,
         batch_size=options.batch_size or usual.batch_size,
         learning_rate=options.learning_rate or usual.learning_rate,

@@ -122,8 +122,3 @@ def test_acl_sa_reads_the_tf_idf_weights():
     rows, preparation, network = started(ACL_SA)
     tokens = torch.tensor(preparation.encode([rows[0].passage]).tokens)[None]
     assert not torch.equal(network.eval()(tokens), network(tokens * torch.tensor([1, 3])))
-
-
-def test_only_a_model_with_word_vectors_trains_adversarially():
-    assert DNN_MHAT.suited_to({"awful": np.float32([1, 0])}).schedule.adversarial_push > 0
-    assert DNN_MHAT.suited_to({}).schedule.adversarial_push == 0

@@ -21,6 +21,13 @@ class Experiment:
         return " ".join(filter(None, (self.model.name, self.corpus.name, self.ablation)))
 
     @property
+    def adversarial_push(self) -> float:
+        """Chosen on validation rows. On long reviews or from random vectors, it can stop all learning."""
+        if self.model.name == SE_TRANSFORMER.name:
+            return 0.025
+        return 0.03 if self.model.name == DNN_MHAT.name and self.corpus is corpora.AIRLINE else 0
+
+    @property
     def runs(self) -> int:
         return MIN_RUNS if self.ablation else max(MIN_RUNS, self.corpus.folds)
 

@@ -42,14 +42,15 @@ def run_network(workspace: Workspace, experiment: Experiment, run: int, vector_f
     labels = labels_of(_examples(split.training))
     torch.manual_seed(run)
     vectors = _vectors(vector_file) if vector_file else {}
-    model = experiment.model.suited_to(vectors)
+    model = experiment.model
     preparation, network = model.start([text.words for text in split.training], len(labels), vectors)
 
     def rows(texts: list[Text]) -> TrainingSet:
         return labelled(preparation.encode_words(text.words for text in texts), _examples(texts), labels)
 
     trainee = model.trainee(experiment.corpus.language, labels, preparation, network, len(split.training))
-    schedule, judge = replace(trainee.schedule, seed=run), judge_on(rows(split.validation))
+    schedule = replace(trainee.schedule, seed=run, adversarial_push=experiment.adversarial_push)
+    judge = judge_on(rows(split.validation))
     fit(network, rows(split.training), schedule, judge, groups=trainee.groups, quiet=True)
     answers = softmax(predict(network, rows(split.test).encoded), axis=1)
     _record(workspace.result_path(experiment.name, run), experiment.corpus, split, answers, started)

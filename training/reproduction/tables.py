@@ -52,7 +52,7 @@ def _main_row(workspace: Workspace, experiment: Experiment) -> list[str]:
         _published(experiment),
         _spread(ours),
         _spread(_percents(results, "macro_f1")),
-        _spread(baseline),
+        _spread({run: percent for run, percent in baseline.items() if run in paired}),
         f"{statistics.fmean(_percents(results, 'majority').values()):.2f}",
         _p_value(ours, paired),
     ]
