@@ -41,21 +41,22 @@ def model_card(
     return f"""\
 # {trainee.architecture} ({trainee.language})
 
-A sentiment model for brandpulse that answers {", ".join(trainee.labels)}. Use it with `--model` and this folder.
+A sentiment model for brandpulse that answers {", ".join(trainee.labels)}.
+Use it with `--model` and this folder.
 
 ## Training
 
 {origin}
 
 It has {sum(weights.numel() for weights in trainee.model.parameters()):,} weights, those of epoch \
-{history.best_epoch} of {len(history.losses)}, from batches of {schedule.batch_size} at a peak learning rate of \
-{schedule.learning_rate:g} with seed {schedule.seed}.
+{history.best_epoch} of {len(history.losses)}, from batches of {schedule.batch_size} at a peak \
+learning rate of {schedule.learning_rate:g} with seed {schedule.seed}.
 
 ## Validation
 
 Accuracy {_percent(validation.accuracy)}, macro recall {_percent(validation.macro_recall)} and macro F1 \
-{_percent(validation.macro_f1)}, from the exported graph on {validation.rows:,} rows that were kept out of training.
-Those rows also chose the epoch and calibrated the scores, so expect a little less on new text.
+{_percent(validation.macro_f1)}, from the exported graph on {validation.rows:,} rows that were kept \
+out of training. They also chose the epoch and calibrated the scores, so expect a little less on new text.
 
 {classes}
 
@@ -64,7 +65,8 @@ Those rows also chose the epoch and calibrated the scores, so expect a little le
 ## Limits
 
 It knows the subjects, the style and the labelling habits of its training rows. Measure it with \
-`brandpulse evaluate` before using it on another kind of text. It may hold words of those rows, names included.
+`brandpulse evaluate` before using it on another kind of text.
+It may hold words of those rows, names included.
 """
 
 

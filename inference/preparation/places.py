@@ -38,7 +38,7 @@ def place_codes(words: Words, roles: NDArray[np.uint8]) -> NDArray[np.int32]:
     # With no target, the distance is from the start of the post.
     aimless = nearest == _FAR
     band = _BAND_OF.take(np.where(aimless, here - start + 1, nearest), mode="clip")
-    facts = (
+    facts: tuple[NDArray[np.bool_ | np.integer], ...] = (
         band + _BANDS * (ahead < behind) + 2 * _BANDS * aimless,
         (last_target > last_pause) | (next_target < next_pause),
         (last_other > last_pause) | (next_other < next_pause),
