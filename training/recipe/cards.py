@@ -48,7 +48,8 @@ _FIGURES = {
 _FAULTS = {
     "en": "Its tweets are from 2009 to 2020, so newer slang is thinly covered.",
     "vi": "Its labelled Vietnamese is mostly product reviews, and none of it has targets: what it knows of "
-    "two brands in a post comes from composed and written posts. It often calls a mixed review neutral.",
+    "two brands in a post comes from composed and written posts, and it can mix the two up. "
+    "It often calls a mixed review neutral.",
 }
 
 

@@ -53,7 +53,7 @@ def bundles(plan: Plan, corpus: Corpus, data: Path, out: Path) -> Iterator[Bundl
 def account(plan: Plan, tier: str) -> str:
     """For the card."""
     if tier != fast.NAME:
-        return "It was fine-tuned on a CPU, in one pass over the labelled posts, with no teacher."
+        return "It was fine-tuned on a CPU, on the labelled posts, with no teacher."
     return (
         "It was trained on a CPU, on the labelled posts, on `accurate`'s scores for other posts, fragments "
         "and words, and on mistyped copies of all these. Its word vectors were guided by the embedding table "
@@ -62,19 +62,24 @@ def account(plan: Plan, tier: str) -> str:
 
 
 def _accurate(plan: Plan, corpus: Corpus, data: Path, random: Random) -> tuple[nn.Module, Preparation]:
-    """It meets a light post less often, which takes less time than meeting it at a lower weight."""
+    network, preparation = pretrained_encoder(plan, corpus)
+    for _ in range(plan.passes):
+        learn_labels(network, preparation, corpus, _one_pass(plan, corpus, data, random), ACCURATE_SCHEDULE)
+    return network, preparation
+
+
+def _one_pass(plan: Plan, corpus: Corpus, data: Path, random: Random) -> list[Labelled]:
+    """A light post is met less often, which takes less time than meeting it at a lower weight."""
     posts = [
         post._replace(weight=max(post.weight * SEEN_SHARE, 1))
-        for post in material.labelled_posts(plan, corpus, Random(1))
+        for post in material.labelled_posts(plan, corpus, random)
         if random.random() < post.weight * SEEN_SHARE
     ]
-    if plan.accentless_share:
-        noised = noiser_for(plan, data, random).noised
-        posts = [post._replace(text=noised(post.text)) if random.random() < 0.35 else post for post in posts]
-        posts = [post for post in posts if material.allowed([post.text], corpus)]
-    network, preparation = pretrained_encoder(plan, corpus)
-    learn_labels(network, preparation, corpus, posts, ACCURATE_SCHEDULE)
-    return network, preparation
+    if not plan.accentless_share:
+        return posts
+    noised = noiser_for(plan, data, random).noised
+    posts = [post._replace(text=noised(post.text)) if random.random() < 0.35 else post for post in posts]
+    return [post for post in posts if material.allowed([post.text], corpus)]
 
 
 def _lessons(teacher: LocalClassifier, plan: Plan, corpus: Corpus, random: Random) -> Lessons:

@@ -16,6 +16,7 @@ class Plan:
     accurate_schedule: Schedule
     fast_schedule: Schedule
     composed: int  # posts composed for the students; the teacher sees a fifth as many
+    passes: int  # of `accurate` over the labelled posts, when there is no GPU
     fragments: int  # of posts, that `accurate` scores for `fast` when there is no GPU
     noised_share: float
     accentless_share: float  # of the noised copies
@@ -32,6 +33,7 @@ PLANS = {
         accurate_schedule=Schedule(3, 1024, 4e-4, bfloat16=True),
         fast_schedule=Schedule(10, 4096, 6e-3, weight_decay=0.03, patience=10),
         composed=80_000,
+        passes=1,
         fragments=200_000,
         noised_share=0.35,
         accentless_share=0,
@@ -46,6 +48,7 @@ PLANS = {
         accurate_schedule=Schedule(4, 768, 3e-4, bfloat16=True),
         fast_schedule=Schedule(10, 2048, 5e-3, weight_decay=0.03, patience=10),
         composed=45_000,
+        passes=2,
         fragments=80_000,
         noised_share=1,
         accentless_share=0.65,
