@@ -50,7 +50,7 @@ def open_pipeline(settings: "Settings", store: "Store") -> "Pipeline":
     from brandpulse.inference.sentiment import Passage
     from brandpulse.stream.pipeline import Pipeline
 
-    # A batch is thousands of objects with no cycles, and searching them for some cost a tenth of the time.
+    # A batch is thousands of objects with no cycles, so searching them for some is wasted time.
     gc.set_threshold(100_000)
     brands, scorer = brands_to_track(settings), open_scorer(settings)
     if settings.triton:
