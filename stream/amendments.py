@@ -3,20 +3,21 @@
 from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
+import numpy as np
 from msgspec.structs import replace
 
 from brandpulse.inference.sentiment import LABELS, Label, Scorer
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.formats.plain import source_name
 from brandpulse.stream.matcher import Matcher
-from brandpulse.stream.pipeline import judge
 from brandpulse.stream.store import rows
 from brandpulse.stream.store.change import Change
 from brandpulse.stream.store.mirror import Table
 from brandpulse.stream.store.persistence import scrub_log
 from brandpulse.stream.store.rows import Mention
 from brandpulse.stream.store.store import Store
-from brandpulse.stream.versions import Arrival, Verdict
+from brandpulse.stream.verdicts import judge
+from brandpulse.stream.versions import Arrival
 
 _POSTS_PER_COMMIT = 2000
 _SCRUB_SECONDS = 60
@@ -106,24 +107,28 @@ def rescore(store: Store, scorer: Scorer) -> Iterator[int]:
             # A mention whose query no longer matches is judged on the post as a whole.
             unnamed = {brand_ids[mention.brand]: () for mention in stored[key]}
             arrivals.append(Arrival(key, post, {**unnamed, **found}))
-        judge(scorer, arrivals)
-        for arrival in arrivals:
-            verdicts = {rows.name_code(verdict.brand): verdict for verdict in arrival.verdicts}
-            change.names.update(verdict.language for verdict in arrival.verdicts)
-            change.amend(arrival.key, [_relabelled(m, verdicts[m.brand]) for m in stored[arrival.key]])
+        verdicts = judge(scorer, arrivals)
+        change.names.update(verdicts.scores.languages)
+        described = np.zeros(len(kept), rows.MENTION)
+        described["post"] = list(kept)
+        judged = {
+            (new.post, new.brand): new for new in rows.unpack(verdicts.as_mentions(described).tobytes())
+        }
+        for key in kept:
+            change.amend(key, [_relabelled(mention, judged[key, mention.brand]) for mention in stored[key]])
 
     mentions = store.mirror().mentions
     posts = dict.fromkeys(mentions["post"][mentions["flags"] > 0].tolist())
     return accumulate(_rewrite(store, list(posts), relabel))
 
 
-def _relabelled(mention: Mention, verdict: Verdict) -> Mention:
+def _relabelled(mention: Mention, judged: Mention) -> Mention:
     return replace(
         mention,
-        label=mention.label if mention.flags & rows.CORRECTED else verdict.label,
-        model_label=verdict.label,
-        confidence=verdict.confidence,
-        language=rows.name_code(verdict.language),
+        label=mention.label if mention.flags & rows.CORRECTED else judged.label,
+        model_label=judged.model_label,
+        confidence=judged.confidence,
+        language=judged.language,
     )
 
 

@@ -12,22 +12,19 @@ from brandpulse.stream.store.change import DELETED, StoredPost
 from brandpulse.stream.store.rows import UNKNOWN, Mention
 
 
-class Verdict(msgspec.Struct, gc=False):
-    brand: str
-    language: str
-    label: int
-    confidence: int  # in percent, and 0 when unscored
-    probabilities: list[float]
-
-
 class Arrival(msgspec.Struct, gc=False):
-    """A post with the brands found in it, or a deletion when `post` is None."""
+    """A post with the brands found in it."""
 
     key: int
-    post: Post | None
+    post: Post
     found: Mapping[str, Sequence[Span]]
-    verdicts: Sequence[Verdict] = ()
-    follows_post: bool = False
+
+
+class Withdrawal(msgspec.Struct, gc=False):
+    """A `Deletion`, by its post's key."""
+
+    key: int
+    follows_post: bool
 
 
 class Version(msgspec.Struct, gc=False):
@@ -42,43 +39,54 @@ class Version(msgspec.Struct, gc=False):
     kept: Sequence[Mention] = ()
 
 
+class Settlement(msgspec.Struct):
+    # The posts to be written anew.
+    written: list[Arrival]
+    # By key, the posts with a past: stored, deleted, or seen twice. Any other is written as it arrived.
+    versions: dict[int, Version]
+    ledger: Ledger
+
+
 def reconcile(
-    arrivals: Sequence[Arrival], stored: Mapping[int, StoredPost], tracked: Set[int]
-) -> tuple[dict[int, Version], Ledger]:
-    """Take the arrivals in order, so that how a stream is cut into batches changes nothing."""
+    events: Sequence[Arrival | Withdrawal], stored: Mapping[int, StoredPost], tracked: Set[int]
+) -> Settlement:
+    """Take the events in order, so that how a stream is cut into batches changes nothing."""
     versions = {key: _as_stored(post) for key, post in stored.items()}
+    seen_once: dict[int, Arrival] = {}
+    news = []
     ledger = Ledger()
-    for arrival in arrivals:
-        post, version = arrival.post, versions.get(arrival.key)
-        if post is None:
-            if version is not None or not arrival.follows_post:
-                versions[arrival.key] = Version(DELETED, UNKNOWN, UNKNOWN)
+    for event in events:
+        key = event.key
+        if key in seen_once:
+            versions[key] = _as_arrived(seen_once.pop(key))
+        if isinstance(event, Withdrawal):
+            if key in versions or not event.follows_post:
+                versions[key] = Version(DELETED, UNKNOWN, UNKNOWN)
             ledger.notices += 1
-            continue
-        if version is None:
-            figures = _figure(post.followers), _figure(post.engagement)
-            versions[arrival.key] = Version(post.revision, *figures, arrival)
-            is_news = True
-        else:
-            is_news = version.revision != DELETED and _update(version, arrival, post, tracked, ledger)
-        if not arrival.found:
-            ledger.unmatched += 1
-        elif is_news:
-            ledger.counted += 1
-            ledger.undated += post.created_at is None
-        else:
+        elif key not in versions:
+            seen_once[key] = event
+            news.append(event)
+        elif versions[key].revision != DELETED and _update(versions[key], event, tracked, ledger):
+            news.append(event)
+        elif event.found:
             ledger.duplicate += 1
-    return versions, ledger
+        else:
+            ledger.unmatched += 1
+    times = [arrival.post.created_at for arrival in news if arrival.found]
+    ledger += Ledger(counted=len(times), unmatched=len(news) - len(times), undated=times.count(None))
+    rewritten = [version.arrival for version in versions.values() if version.arrival]
+    return Settlement([*rewritten, *seen_once.values()], versions, ledger)
 
 
-def _update(version: Version, arrival: Arrival, post: Post, tracked: Set[int], ledger: Ledger) -> bool:
+def _update(version: Version, arrival: Arrival, tracked: Set[int], ledger: Ledger) -> bool:
     """Fold another sighting into a known post, and say whether it brings any mention."""
+    post = arrival.post
     if post.revision == version.revision and _fingerprint(version) not in (None, _fingerprint_of(post)):
         ledger.differing += bool(arrival.found)
         return False
     # The highest figures win, so that their order of arrival does not matter.
-    version.followers = max(version.followers, _figure(post.followers))
-    version.engagement = max(version.engagement, _figure(post.engagement))
+    version.followers = max(version.followers, rows.figure(post.followers))
+    version.engagement = max(version.engagement, rows.figure(post.engagement))
     if post.revision > version.revision:
         # A brand that this run does not track cannot be judged again, and keeps its mention.
         version.kept = [mention for mention in version.kept if mention.brand not in tracked]
@@ -95,7 +103,7 @@ def _has_every_brand(version: Version, arrival: Arrival) -> bool:
 
 
 def _fingerprint(version: Version) -> int | None:
-    if version.arrival and version.arrival.post:
+    if version.arrival:
         return _fingerprint_of(version.arrival.post)
     return version.kept[0].fingerprint if version.kept else None
 
@@ -112,5 +120,6 @@ def _as_stored(post: StoredPost) -> Version:
     )
 
 
-def _figure(count: int | None) -> int:
-    return UNKNOWN if count is None else min(count, rows.MAX_FIGURE)
+def _as_arrived(arrival: Arrival) -> Version:
+    post = arrival.post
+    return Version(post.revision, rows.figure(post.followers), rows.figure(post.engagement), arrival)

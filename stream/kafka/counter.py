@@ -23,7 +23,7 @@ from brandpulse.stream.pipeline import Pipeline
 from brandpulse.stream.post import Item, Rejection
 from brandpulse.stream.store.store import Store
 from brandpulse.stream.store.writer import Receipt
-from brandpulse.stream.versions import Arrival
+from brandpulse.stream.verdicts import Verdicts
 
 # Batches shrink for a slow model, so that a worker that is busy does not look stalled.
 FEWEST_ITEMS = 128
@@ -136,8 +136,8 @@ class Counter:
         pipeline.patience = self.patience
         return pipeline
 
-    def _announce(self, scored: list[Arrival], rejections: list[Rejection]) -> None:
-        self._cluster.publish(output_records(self._cluster.setting, scored, rejections), self.patience)
+    def _announce(self, verdicts: Verdicts, rejections: list[Rejection]) -> None:
+        self._cluster.publish(output_records(self._cluster.setting, verdicts, rejections), self.patience)
         if rejections:
             first = rejections[0]
             log.warning(

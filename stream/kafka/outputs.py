@@ -4,18 +4,20 @@ import logging
 from collections.abc import Sequence
 
 import msgspec
+import numpy as np
 
-from brandpulse.inference.sentiment import LABELS
+from brandpulse.inference.sentiment import LABELS, UNSCORED
 from brandpulse.stream.formats.records import encode_items
 from brandpulse.stream.kafka.cluster import Record
 from brandpulse.stream.kafka.envelope import LINE_BYTES, record_values
 from brandpulse.stream.kafka.setting import KafkaSetting
 from brandpulse.stream.post import Post, Rejection
-from brandpulse.stream.versions import Arrival
+from brandpulse.stream.verdicts import Verdicts
 
 log = logging.getLogger(__name__)
 
 _ENCODER = msgspec.json.Encoder()
+_LABELS = np.array([*LABELS, None])
 
 
 class _Scores(msgspec.Struct, gc=False):
@@ -31,15 +33,15 @@ class _Judgement(msgspec.Struct, gc=False):
 
 
 class _Scored(msgspec.Struct, gc=False):
-    post: Post | None
+    post: Post
     brands: dict[str, _Judgement]
 
 
 def output_records(
-    setting: KafkaSetting, scored: Sequence[Arrival], rejections: Sequence[Rejection]
+    setting: KafkaSetting, verdicts: Verdicts, rejections: Sequence[Rejection]
 ) -> list[Record]:
     outputs = {
-        setting.topic("scored"): _ENCODER.encode_lines(list(map(_scored, scored))),
+        setting.topic("scored"): _ENCODER.encode_lines(_scored(verdicts)),
         setting.topic("rejected"): encode_items(rejections),
     }
     records = []
@@ -52,12 +54,15 @@ def output_records(
     return records
 
 
-def _scored(arrival: Arrival) -> _Scored:
-    brands = {}
-    for verdict in arrival.verdicts:
-        if verdict.label < len(LABELS):
-            scores = _Scores(*verdict.probabilities)
-            brands[verdict.brand] = _Judgement(verdict.language, LABELS[verdict.label], scores)
-        else:
-            brands[verdict.brand] = _Judgement(verdict.language, None, None)
-    return _Scored(arrival.post, brands)
+def _scored(verdicts: Verdicts) -> list[_Scored]:
+    scores = verdicts.scores
+    codes = scores.label_codes()
+    shares: list[_Scores | None] = list(map(_Scores, *scores.probabilities.T.tolist()))
+    for row in np.flatnonzero(codes == UNSCORED):
+        shares[row] = None
+    judgements = map(_Judgement, scores.languages, _LABELS.take(codes).tolist(), shares)
+    return [
+        _Scored(arrival.post, dict(zip(arrival.found, judgements, strict=False)))
+        for arrival in verdicts.arrivals
+        if arrival.found
+    ]

@@ -3,7 +3,7 @@
 import re
 import struct
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from itertools import starmap
 
 import msgspec
@@ -88,6 +88,15 @@ def author_key(source: str, author: str) -> int:
 def name_code(name: str) -> int:
     """Stands for a brand id, a source or a language."""
     return xxh32_intdigest(name.encode())
+
+
+def name_codes(names: Sequence[str]) -> NDArray[np.uint32]:
+    codes = {name: name_code(name) for name in set(names)}
+    return np.fromiter(map(codes.__getitem__, names), np.uint32, len(names))
+
+
+def figure(count: int | None) -> int:
+    return UNKNOWN if count is None else count if count < MAX_FIGURE else MAX_FIGURE
 
 
 def tag_key(hashtag: str) -> int:

@@ -5,6 +5,7 @@ from brandpulse.inference.sentiment import Passage
 from brandpulse.stream import amendments
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.store import rows
+from brandpulse.stream.store.writer import Receipt
 from tests.support import post, process, stored_mentions
 
 FIRST = rows.post_key("x", "1")
@@ -40,10 +41,11 @@ def test_a_spam_post_stays_out_of_the_counts_through_an_edit(pipeline, store):
 
 def test_a_spam_author_is_out_even_of_a_batch_already_under_way(pipeline, store):
     process(pipeline, post(1, "Acme", author="Mira"), post(2, "Acme", author="tomas"))
-    under_way = pipeline.plan([post(3, "Acme", author="@mira")])
-    assert amendments.mark_author(store, MIRA, spam=True) == 1
-    assert not store.writer.commit(under_way.change)
-    process(pipeline, post(3, "Acme", author="@mira"))
+
+    def mark_meanwhile(*_):
+        assert amendments.mark_author(store, MIRA, spam=True) == 1
+
+    pipeline.process([post(3, "Acme", author="@mira")], Receipt("run"), mark_meanwhile)
     assert sum(store.totals("acme")) == 1
     amendments.mark_author(store, MIRA, spam=False)
     assert sum(store.totals("acme")) == 3

@@ -154,14 +154,42 @@ def test_racing_writers_count_each_post_once(pipeline, store):
     assert sum(store.totals("acme")) == 300
 
 
-def test_a_commit_repeated_after_a_lost_reply_is_applied_once(pipeline, store):
-    plan, receipt = pipeline.plan([post(1, "Acme")]), Receipt("run", {"input": (None, 1)})
-    assert (
-        pipeline.apply(plan, receipt)
-        == pipeline.apply(plan, receipt)
-        == store.ledger("run")
-        == Ledger(counted=1)
-    )
+def test_a_commit_repeated_after_a_lost_reply_is_applied_once(pipeline, store, monkeypatch):
+    commit = store.writer.commit
+    monkeypatch.setattr(store.writer, "commit", lambda *arguments: commit(*arguments) and commit(*arguments))
+    ledger = pipeline.process([post(1, "Acme")], Receipt("run", {"input": (None, 1)}))
+    assert ledger == store.ledger("run") == Ledger(counted=1)
+    assert sum(store.totals("acme")) == 1
+
+
+def test_an_overtaken_batch_keeps_its_scores(pipeline, store):
+    posts = [post(1, "Globex is awful, I love Acme"), post(2, "I love Globex"), post(3, "Acme is awful")]
+    heard = []
+
+    def overtake(verdicts, _):
+        heard.append(verdicts)
+        process(pipeline, posts[0])
+
+    assert pipeline.process(posts, Receipt("run"), overtake) == Ledger(counted=2, duplicate=1)
+    assert len(heard) == 1
+    stored = stored_mentions(store)
+    assert [stored[key][0].label for key in (("2", "globex"), ("3", "acme"))] == [
+        rows.POSITIVE,
+        rows.NEGATIVE,
+    ]
+
+
+def test_an_overtaken_batch_scores_a_post_that_it_had_passed_over(pipeline, store, scorer):
+    posts = [post(1, "Acme"), post(1, "Globex is awful, I love Acme"), Rejection("bad", "f:3", b"")]
+    heard = []
+
+    def overtake(verdicts, rejections):
+        heard.append(([arrival.post for arrival in verdicts.arrivals], len(rejections)))
+        process(Pipeline([ACME], scorer, store), posts[1])
+
+    pipeline.process(posts, Receipt("run"), overtake)
+    assert heard == [([posts[0]], 1), ([posts[1]], 0)]
+    assert store.totals("globex") == [1, 0, 0, 0]
 
 
 def test_a_batch_that_does_not_follow_its_cursor_stores_nothing(pipeline, store):
@@ -173,8 +201,9 @@ def test_a_batch_that_does_not_follow_its_cursor_stores_nothing(pipeline, store)
 def test_scores_are_announced_before_they_are_stored(pipeline, store):
     heard = []
 
-    def announce(arrivals, rejections):
-        heard.append(([arrival.post.id for arrival in arrivals], len(rejections), sum(store.totals("acme"))))
+    def announce(verdicts, rejections):
+        ids = [arrival.post.id for arrival in verdicts.arrivals]
+        heard.append((ids, len(rejections), sum(store.totals("acme"))))
 
     pipeline.process(
         [post(1, "Acme"), post(2, "none"), Rejection("bad", "f:3", b"")], Receipt("run"), announce

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from brandpulse.stream import amendments
-from brandpulse.stream.errors import BrandpulseError, UnavailableError
+from brandpulse.stream.errors import BrandpulseError, StoppedError
 from brandpulse.stream.post import Rejection
 from brandpulse.stream.store import keys, rows
 from brandpulse.stream.store.backup import back_up, restore
@@ -54,10 +54,13 @@ def test_a_half_restored_store_stays_closed_until_the_restore_is_run_again(backu
     assert len(stored_mentions(Store(store.connection))) == 2
 
 
-def test_writers_wait_for_a_backup(pipeline, store):
+def test_writers_wait_for_a_backup(pipeline, store, caplog):
     Store(store.connection).lease(keys.WRITES_LEASE, 60)
-    with pytest.raises(UnavailableError, match="backup"):
-        store.writer.commit(pipeline.plan([post(1, "Acme")]).change)
+    pipeline.patience.stop.set()
+    with pytest.raises(StoppedError):
+        process(pipeline, post(1, "Acme"))
+    assert "until its backup is done" in caplog.text
+    assert stored_mentions(store) == {}
 
 
 def test_a_store_written_in_format_1_opens_whole(store, pipeline):

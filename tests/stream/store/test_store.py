@@ -3,7 +3,7 @@ import time
 import numpy as np
 import pytest
 
-from brandpulse.stream.errors import BrandpulseError, UnavailableError
+from brandpulse.stream.errors import BrandpulseError, StoppedError
 from brandpulse.stream.pipeline import Pipeline
 from brandpulse.stream.post import Deletion, Rejection
 from brandpulse.stream.store import keys, rows
@@ -59,16 +59,17 @@ def test_a_mirror_forgets_what_redis_lost(pipeline, store):
     assert mirror.mentions["post"].tolist() == [rows.post_key("x", "3")]
 
 
-def test_a_full_redis_takes_none_of_a_batch(pipeline, store):
-    plan = pipeline.plan([post(1, "Acme")])
+def test_a_full_redis_takes_none_of_a_batch(pipeline, store, caplog):
+    pipeline.patience.stop.set()
     store.connection.call("CONFIG", "SET", "maxmemory", 1)
     try:
-        with pytest.raises(UnavailableError, match="not taking writes"):
-            store.writer.commit(plan.change)
+        with pytest.raises(StoppedError):
+            process(pipeline, post(1, "Acme"))
     finally:
         store.connection.call("CONFIG", "SET", "maxmemory", 0)
+    assert "not taking writes" in caplog.text
     assert stored_mentions(store) == {}
-    assert store.writer.commit(plan.change)
+    assert process(pipeline, post(1, "Acme")).counted == 1
 
 
 def test_a_newer_format_is_refused_untouched(store):
