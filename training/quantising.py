@@ -109,7 +109,12 @@ def recovered_weights(path: Path) -> dict[str, Tensor]:
 
 
 def _look_up(table: str, rows: str, result: str) -> list[onnx.NodeProto]:
+    """GatherND copies its rows in a tighter loop than Gather does, so their cache misses overlap."""
+    wide, last, indices, rounded = (f"{result}.{step}" for step in ("wide", "last", "indices", "rounded"))
     return [
-        helper.make_node("Gather", [table + _INT8, rows], [f"{result}.rounded"]),
-        helper.make_node("DequantizeLinear", [f"{result}.rounded", table + _SCALE], [result]),
+        helper.make_node("Cast", [rows], [wide], to=onnx.TensorProto.INT64),
+        helper.make_node("Constant", [], [last], value_ints=[-1]),
+        helper.make_node("Unsqueeze", [wide, last], [indices]),
+        helper.make_node("GatherND", [table + _INT8, indices], [rounded]),
+        helper.make_node("DequantizeLinear", [rounded, table + _SCALE], [result]),
     ]
