@@ -12,6 +12,7 @@ from brandpulse.inference.catalogue import serving_bundles
 from brandpulse.inference.language.codes import MULTILINGUAL
 from brandpulse.inference.language.detector import LanguageDetector
 from brandpulse.inference.local import LocalModels
+from brandpulse.inference.preparation.text import Marked, marked_texts
 from brandpulse.inference.sentiment import LABELS, Passage, Scorer, Scores
 
 
@@ -32,7 +33,8 @@ class RoutingScorer:
         }
 
     def score(self, passages: Sequence[Passage]) -> Scores:
-        languages = self._detector.detect(passages)
+        marked = Marked(passages, marked_texts(passages))
+        languages = self._detector.detect(marked)
         rows_by_bundle = defaultdict(list)
         for row, language in enumerate(languages):
             rows_by_bundle[language if language in self._columns else MULTILINGUAL].append(row)
@@ -40,9 +42,7 @@ class RoutingScorer:
         for bundle, rows in rows_by_bundle.items():
             if bundle in self._columns:
                 answers = np.zeros((len(rows), len(LABELS)), np.float32)
-                answers[:, self._columns[bundle]] = self._models.classify(
-                    bundle, [passages[row] for row in rows]
-                )
+                answers[:, self._columns[bundle]] = self._models.classify(bundle, marked.at(rows))
                 probabilities[rows] = answers
         return Scores(languages, probabilities)
 

@@ -12,7 +12,7 @@ from brandpulse.inference.language.codes import MULTILINGUAL, language_code
 from brandpulse.inference.language.scripts import has_own_script, main_script, script_language
 from brandpulse.inference.language.table import UNDETERMINED, load_index
 from brandpulse.inference.language.words import split_words
-from brandpulse.inference.preparation.text import mark_brands
+from brandpulse.inference.preparation.text import marked_texts
 from brandpulse.inference.sentiment import Passage
 
 # How far the first served language starts ahead of the other served ones, and of those with no model.
@@ -50,7 +50,7 @@ class LanguageDetector:
 
     def detect(self, passages: Sequence[Passage]) -> list[str]:
         """An ISO 639 code or `und` for each passage. What its brand spans cover is never read."""
-        texts = list(map(mark_brands, passages))
+        texts = marked_texts(passages)
         words = split_words(texts, self._index.alphabet)
         rows = self._index.rows(words.keys)
         weights = np.where(words.looks_like_name, np.float32(NAME_WEIGHT), np.float32(1))

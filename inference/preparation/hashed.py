@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 
 from brandpulse.inference.preparation.base import Encoded
 from brandpulse.inference.preparation.places import ROLE_WORDS, place_codes
-from brandpulse.inference.preparation.social import START, joined_posts
-from brandpulse.inference.preparation.text import OTHER, TARGET, windows
+from brandpulse.inference.preparation.social import START, joined_texts
+from brandpulse.inference.preparation.text import OTHER, TARGET, marked_texts, windows
 from brandpulse.inference.preparation.words import Hashes, Words, split_words
 from brandpulse.inference.sentiment import Passage
 
@@ -71,12 +71,10 @@ class HashedPreparation:
         return cls(np.load(folder / KEYS_FILE))
 
     def _split(self, passages: Sequence[Passage]) -> list[Words]:
+        texts = marked_texts(passages)
         return [
-            _cut(
-                split_words(joined_posts(passages[at : at + _POSTS_AT_ONCE], _MAX_CHARACTERS)),
-                self.max_length,
-            )
-            for at in range(0, max(len(passages), 1), _POSTS_AT_ONCE)
+            _cut(split_words(joined_texts(texts[at : at + _POSTS_AT_ONCE], _MAX_CHARACTERS)), self.max_length)
+            for at in range(0, max(len(texts), 1), _POSTS_AT_ONCE)
         ]
 
     def _encode(self, words: Words) -> Encoded:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from brandpulse.inference.preparation.text import OTHER, TARGET, cut_to_brand, mark_brands, normalise
+from brandpulse.inference.preparation.text import OTHER, TARGET, cut_to_brand, marked_texts, normalise
 from brandpulse.inference.sentiment import Passage
 
 START = "\x00"
@@ -35,12 +35,14 @@ def joined_posts(passages: Sequence[Passage], limit: int) -> str:
 
     One pass of a pattern over many posts costs far less than a pass over each.
     """
+    return joined_texts(marked_texts(passages), limit)
+
+
+def joined_texts(marked: Sequence[str], limit: int) -> str:
     texts = [
-        text if len(text) <= limit and text.isascii() else _respelt(text, limit)
-        for text in map(mark_brands, passages)
+        (text if len(text) <= limit and text.isascii() else _respelt(text, limit)).replace(START, " ")
+        for text in marked
     ]
-    if START in "".join(texts):
-        texts = [text.replace(START, " ") for text in texts]
     joined = f" {START} ".join(["", *texts])
     for sign in _SIGN_OF_BRAND:
         joined = sign.sub("", joined)

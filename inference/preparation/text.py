@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from brandpulse.inference.sentiment import Passage
 
@@ -38,6 +38,21 @@ def mark_brands(passage: Passage) -> str:
         pieces += text[position:start], mark
         position = end
     return "".join(pieces) + text[position:]
+
+
+class Marked(list[Passage]):
+    """Passages with their `marked_texts`, which both the language detector and the model then read."""
+
+    def __init__(self, passages: Iterable[Passage], texts: list[str]) -> None:
+        super().__init__(passages)
+        self.texts = texts
+
+    def at(self, rows: Sequence[int]) -> "Marked":
+        return Marked(map(self.__getitem__, rows), list(map(self.texts.__getitem__, rows)))
+
+
+def marked_texts(passages: Sequence[Passage]) -> list[str]:
+    return passages.texts if isinstance(passages, Marked) else [mark_brands(each) for each in passages]
 
 
 def normalise(text: str) -> str:

@@ -24,6 +24,7 @@ _FIRST_ACCENTED = 128
 _FIRST_FOREIGN = _FIRST_ACCENTED + len(_ACCENTED)
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
 _LOW_BYTES = np.array([(1 << 8 * count) - 1 for count in range(9)], np.uint64)
+_HIGH_BITS = np.uint64(_FIRST_ACCENTED * 0x0101010101010101)
 _MARGIN = " " * 8
 
 
@@ -116,4 +117,7 @@ def split_words(text: str) -> Words:
 
 
 def _unaccented(letters: Hashes) -> Hashes:
-    return np.frombuffer(letters.tobytes().translate(_WITHOUT_ACCENTS), np.uint64)
+    bare = letters.copy()
+    accented = np.flatnonzero(letters & _HIGH_BITS != 0)
+    bare[accented] = np.frombuffer(letters.take(accented).tobytes().translate(_WITHOUT_ACCENTS), np.uint64)
+    return bare
