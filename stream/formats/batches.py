@@ -1,6 +1,7 @@
 """Items to batches. What was read before an error is handed over before the error is raised."""
 
 import threading
+import time
 from collections import deque
 from collections.abc import Iterable, Iterator
 
@@ -8,23 +9,36 @@ from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.post import Item, Post, Rejection
 
 BATCH_SIZE = 2048
+# A batch has a fixed cost of some milliseconds, so it grows up to this size while it is done in time.
+LARGEST_BATCH = 8192
+BATCH_SECONDS = 1.0
 # Matching and scoring take about 25 bytes a character, and Redis stores a batch's text as one string.
 BATCH_CHARACTERS = 2**21
 # The longest that an item from a pipe waits for its batch to fill.
 LINGER_SECONDS = 0.05
 
 
-def full_batches(items: Iterable[Item], size: int = BATCH_SIZE) -> Iterator[list[Item]]:
-    """Each but the last is full, of items or of text, and none is empty."""
+def next_size(items: int, seconds: float, smallest: int) -> int:
+    """The size for a batch that follows one of so many items, which took so long."""
+    return int(min(LARGEST_BATCH, max(smallest, items * BATCH_SECONDS / seconds)))
+
+
+def full_batches(items: Iterable[Item], size: int | None = None) -> Iterator[list[Item]]:
+    """Each but the last is full, of items or of text, and none is empty.
+
+    With no `size`, they grow from `BATCH_SIZE` if they are taken quickly.
+    """
+    limit, started = size or BATCH_SIZE, time.perf_counter()
     batch: list[Item] = []
     characters = 0
     try:
         for item in items:
             batch.append(item)
             characters += len(item.text) if type(item) is Post else _characters(item)
-            if len(batch) == size or characters >= BATCH_CHARACTERS:
+            if len(batch) == limit or characters >= BATCH_CHARACTERS:
                 yield batch
-                batch, characters = [], 0
+                limit = size or next_size(len(batch), time.perf_counter() - started, BATCH_SIZE)
+                batch, characters, started = [], 0, time.perf_counter()
     except BrandpulseError:
         if batch:
             yield batch

@@ -10,6 +10,7 @@ from functools import lru_cache
 from brandpulse.inference.sentiment import Scorer
 from brandpulse.stream.brands import Brand
 from brandpulse.stream.errors import BrandpulseError, CursorMovedError
+from brandpulse.stream.formats.batches import next_size
 from brandpulse.stream.formats.limits import rejection
 from brandpulse.stream.formats.records import decode_record
 from brandpulse.stream.kafka.cluster import Cluster
@@ -27,8 +28,6 @@ from brandpulse.stream.verdicts import Verdicts
 
 # Batches shrink for a slow model, so that a worker that is busy does not look stalled.
 FEWEST_ITEMS = 128
-MOST_ITEMS = 4096
-BATCH_SECONDS = 1.0
 _SENDERS_REMEMBERED = 16
 
 log = logging.getLogger(__name__)
@@ -90,9 +89,7 @@ class Counter:
         ledger = pipeline.process(batch.items, batch.receipt, self._announce)
         seconds = time.monotonic() - started
         self._metrics.count_batch(batch.items, ledger, batch.arrivals, seconds)
-        self._batch_items = int(
-            min(MOST_ITEMS, max(FEWEST_ITEMS, len(batch.items) * BATCH_SECONDS / seconds))
-        )
+        self._batch_items = next_size(len(batch.items), seconds, FEWEST_ITEMS)
 
     def _take(self, stretch: Stretch, envelope: Envelope, fault: str | None, batch: _Batch) -> None:
         """Moves the leading records that have this envelope into the batch, while it has room."""
