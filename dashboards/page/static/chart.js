@@ -145,7 +145,7 @@ customElements.define("time-chart", class extends HTMLElement {
   async #draw() {
     const Plotly = await loadPlotly();
     const layout = { ...this.#figure.layout, width: this.clientWidth, height: this.clientHeight };
-    layout.xaxis = { ...layout.xaxis, nticks: Math.min(8, Math.round(layout.width / 75)) };
+    layout.xaxis = { ...layout.xaxis, nticks: Math.min(8, Math.max(5, Math.round(layout.width / 75))) };
     const wanted = JSON.stringify({ data: this.#figure.data, layout });
     if (!this.isConnected || wanted === this.#drawn) return;
     this.#drawn = wanted;

@@ -16,7 +16,7 @@ const compact = number({ notation: "compact", maximumSignificantDigits: 3 });
 export const short = known((value) => (value >= 10 && value < 100_000 ? count(value) : compact(value)));
 export const percent = known((value) => (value > 0 && value < 0.5 ? "<1%" : `${count(value)}%`));
 export const signedPercent = known((value) => `${signed(value)}%`);
-export const points = known((value) => `${signed(value)} pts`);
+export const points = known((value) => `${signed(value)} ${Math.round(Math.abs(value)) === 1 ? "pt" : "pts"}`);
 export const plural = (amount, noun) => `${count(amount)} ${noun}${amount === 1 ? "" : "s"}`;
 export const capital = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 export const tone = (value) => (value >= 0.5 ? "positive" : value <= -0.5 ? "negative" : "neutral");
@@ -26,6 +26,8 @@ export const languageName = (code) => (/^[a-z]{2,3}$/.test(code) && code !== "un
 
 const SOURCE_NAMES = { youtube: "YouTube", tiktok: "TikTok" };
 export const sourceName = known((source) => (Object.hasOwn(SOURCE_NAMES, source) ? SOURCE_NAMES[source] : capital(source)));
+// Rows of a plain file have the source "other", which says nothing beside a name.
+export const networkName = (source) => (source && source !== "other" ? sourceName(source) : null);
 
 // Times are shown in the zone of the settings, wherever the reader is, so that days match the reports.
 let zone, formats;

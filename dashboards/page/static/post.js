@@ -1,5 +1,5 @@
 import { h } from "./dom.js";
-import { capital, moment, short, sourceName } from "./format.js";
+import { capital, moment, networkName, short } from "./format.js";
 import { choices, labelOptions, note, postsLink } from "./parts.js";
 
 const KINDS = { repost: "Repost", copy: "Pasted copy" };
@@ -8,7 +8,7 @@ function body(post) {
   return [
     h("header", null,
       post.author ? postsLink({ brand: post.brand, author: post.author, source: post.source }, post.author) : h("span", null, "Unknown author"),
-      h("span.meta", null, `${sourceName(post.source)} · ${moment(post.time)}`)),
+      h("span.meta", null, [networkName(post.source), moment(post.time)].filter(Boolean).join(" · "))),
     h("p", { dir: "auto", lang: post.language, class: post.text == null && "meta" }, post.text ?? "The text is no longer kept."),
   ];
 }
@@ -47,8 +47,8 @@ export function editablePost(post, brandName) {
         choices(options, post.label)),
       h("span.meta.grow", null, certainty),
       /^https?:\/\//i.test(post.url ?? "") && h("a.quiet", { href: post.url, target: "_blank", rel: "noopener noreferrer" }, "Original"),
-      !post.spam_author && action("post", post.spam ? "Not spam" : "Spam"),
-      post.author && action("author", post.spam_author ? "Restore author" : "Author is spam")));
+      !post.spam_author && action("post", post.spam ? "Not spam" : "Mark as spam"),
+      post.author && action("author", post.spam_author ? "Restore author" : "Mark author as spam")));
 }
 
 export const postKey = (post) => `${post.key} ${post.brand}`;

@@ -18,7 +18,7 @@ from tests.support import ACME, MARCH_2026
 ANSWERS = {
     "Overview": "leads Globex on sentiment",
     "Alerts": "The last surge began on 13 Mar, 10:0.*battery fire",
-    "Creators": "Start with fern_the_fan.*14 positive posts on 14 days, to 9,000 followers",
+    "Creators": "Start with fern_the_fan.*14 posts on 14 days, 14 of them positive, and 9,000 followers",
     "Campaigns": r"Spring sale.* lifted mentions by \d+% and net sentiment by \d+ points",
 }
 PHONE = {"width": 360, "height": 740}
@@ -94,7 +94,7 @@ def test_figures_follow_corrections(store, page, visit):
     newest = page.locator("dialog .post").first
     newest.get_by_label("Sentiment towards Acme").select_option("Positive")
     expect(figure(page, "Net sentiment")).to_have_text("−50")
-    newest.get_by_role("button", name="Author is spam").click()
+    newest.get_by_role("button", name="Mark author as spam").click()
     expect(figure(page, "Mentions")).to_have_text("2")
     page.get_by_role("button", name="Undo").click()
     expect(figure(page, "Mentions")).to_have_text("4")
@@ -105,7 +105,7 @@ def test_the_spam_list_offers_only_what_would_count_a_post_again(store, page, vi
     mark_spam(store, None, "bot", None, True)
     mark_spam(store, "ann", None, None, True)
     visit(Insights(store, [ACME]), "view=creators&posts.spam=true")
-    for author, buttons in {"bot": ["Restore author"], "ann": ["Not spam", "Author is spam"]}.items():
+    for author, buttons in {"bot": ["Restore author"], "ann": ["Not spam", "Mark author as spam"]}.items():
         expect(page.locator(f"dialog .post:has(a:text-is('{author}')) button")).to_have_text(buttons)
     expect(page.locator("h1")).to_have_text("No advocate has praised Acme more than once in this range.")
 

@@ -1,7 +1,7 @@
 // The columns that influencers and a campaign's creators share.
 
 import { h } from "../dom.js";
-import { count, decimal, short, signed, sourceName } from "../format.js";
+import { count, decimal, networkName, short, signed } from "../format.js";
 import { postsLink, sentimentBar, toned } from "../parts.js";
 
 /** `scope` narrows the posts that a name opens. */
@@ -13,7 +13,7 @@ export function authorColumn(scope = {}) {
       h("span.avatar", { "aria-hidden": "true" }, [...row.author][0].toUpperCase()),
       h("span", null,
         postsLink({ ...scope, brand: row.brand, author: row.author, source: row.source }, row.author),
-        row.source && h("small.meta", null, sourceName(row.source)))),
+        networkName(row.source) && h("small.meta", null, networkName(row.source)))),
   };
 }
 

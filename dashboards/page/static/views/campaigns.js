@@ -51,7 +51,7 @@ function figures(result, during) {
     const [low, high] = [result[`${measure}_lift_low`], result[`${measure}_lift_high`]];
     return figure({
       title, posts: during, value: format(result[`${measure}_lift`]), change: h("span.pill", { class: tone }, verdict),
-      detail: low == null ? "no interval" : `95%: ${format(low)} to ${format(high)}`,
+      detail: low == null ? "no interval" : `95% interval ${format(low)} to ${format(high)}`,
     });
   };
   const own = { ...during, campaign: result.campaign };
@@ -65,7 +65,7 @@ function figures(result, during) {
     figure({ title: "Reach", posts: { ...own, order: "followers" }, value: short(result.campaign_reach), detail: reactions }),
     figure({
       title: "Cost per positive mention", posts: { ...during, label: "positive" }, value: price(result.cost_per_positive),
-      detail: result.cost == null ? "no cost given" : `${price(result.cost)} in all${extra}`,
+      detail: result.cost == null ? "no cost given" : `${price(result.cost)} over all ${count(result.positive)} in its dates${extra}`,
     }),
   ];
 }

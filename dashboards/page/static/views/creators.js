@@ -29,6 +29,6 @@ export async function draw({ query, brand }) {
 function headline(brand, top) {
   if (!top) return `${brand.name} has no advocate in this range.`;
   if (top.positive < 2) return `No advocate has praised ${brand.name} more than once in this range.`;
-  const audience = top.reach == null ? "" : `, to ${short(top.reach)} followers`;
-  return `Start with ${top.author}: ${plural(top.positive, "positive post")} on ${plural(top.active_days, "day")}${audience}.`;
+  const audience = top.reach == null ? "" : `, and ${short(top.reach)} followers`;
+  return `Start with ${top.author}: ${plural(top.posts, "post")} on ${plural(top.active_days, "day")}, ${count(top.positive)} of them positive${audience}.`;
 }

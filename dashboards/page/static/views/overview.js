@@ -88,7 +88,7 @@ function figures(own) {
   return [
     figure({
       title: "Net sentiment", posts, value: signed(own.net_sentiment), change: moved("net_sentiment", points),
-      detail: own.net_sentiment == null ? "no scored posts" : `95%: ${signed(own.net_sentiment_low)} to ${signed(own.net_sentiment_high)}`,
+      detail: own.net_sentiment == null ? "no scored posts" : `95% interval ${signed(own.net_sentiment_low)} to ${signed(own.net_sentiment_high)}`,
       help: "Positive less negative, per 100 scored mentions",
     }),
     total("Mentions", "mentions", `${count(own.originals)} originals, ${count(own.reposts)} reposts, ${count(own.copies)} pasted copies`),
