@@ -1,6 +1,7 @@
 """`brandpulse models`."""
 
 import json
+import shlex
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -54,9 +55,10 @@ def export(
     from brandpulse.inference.triton.repository import write_repository
 
     names = write_repository(load_settings(config, None, model).model, folder, backend.value)
-    typer.echo(
-        f"Wrote {', '.join(names)}. Serve them with: tritonserver --model-repository={folder.absolute()}"
-    )
+    # Triton has no login, and listens on every address unless told otherwise.
+    loopback = " ".join(f"--{service}-address=127.0.0.1" for service in ("grpc", "http", "metrics"))
+    command = f"tritonserver --model-repository={shlex.quote(str(folder.absolute()))} {loopback}"
+    typer.echo(f"Wrote {', '.join(names)}. Serve them with: {command}")
 
 
 @app.command("import")

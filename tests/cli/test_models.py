@@ -13,7 +13,7 @@ def test_the_list_shows_which_bundle_scores_each_language(brandpulse):
 
 
 def test_an_exported_model_scores_the_same_on_triton(brandpulse, start_triton):
-    brandpulse("models", "export", "repository")
+    assert "--grpc-address=127.0.0.1" in brandpulse("models", "export", "repository").stdout
     (brandpulse.folder / "posts.csv").write_text("text\nI love it\nGiao hàng quá chậm\n", encoding="utf-8")
     address = start_triton(brandpulse.folder / "repository")
     served = brandpulse("score", "posts.csv", env={"BRANDPULSE_TRITON": address})
