@@ -67,8 +67,7 @@ def export(
     brand: BrandOption = None,
 ) -> None:
     """Write the corrected labels as JSON Lines, for `brandpulse train FILE --from MODEL`."""
-    from brandpulse.cli.serve import open_insights
-    from brandpulse.cli.services import open_store
+    from brandpulse.cli.services import open_insights, open_store
     from brandpulse.cli.settings import load_settings
     from brandpulse.dashboards.metrics.corrections import training_lines
     from brandpulse.dashboards.reports.saving import replacing

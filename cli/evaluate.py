@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,6 +15,9 @@ from brandpulse.cli.options import (
     LabelsOption,
     ModelOption,
 )
+
+if TYPE_CHECKING:
+    from brandpulse.inference.evaluation import Evaluation
 
 # Small enough for the progress bar to move with a slow model.
 BATCH_SIZE = 512
@@ -31,9 +34,7 @@ def evaluate(
     encoding: EncodingOption = None,
 ) -> None:
     """Measure a model on labelled data. A row's target, where given, is the brand to judge."""
-    import msgspec
     import numpy as np
-    from rich.console import Console
 
     from brandpulse.cli.progress import show_progress
     from brandpulse.cli.services import open_scorer
@@ -58,8 +59,16 @@ def evaluate(
             yield end
 
     show_progress("Scoring", score_in_batches(), len(examples))
-    result = evaluation.evaluate([example.label for example in examples], probabilities)
+    print_evaluation(evaluation.evaluate([example.label for example in examples], probabilities), as_json)
+
+
+def print_evaluation(result: "Evaluation", as_json: bool) -> None:
+    import msgspec
+    from rich.console import Console
+
+    from brandpulse.inference.evaluation import render
+
     if as_json:
         typer.echo(msgspec.json.format(msgspec.json.encode(result)))
     else:
-        Console().print(evaluation.render(result))
+        Console().print(render(result))

@@ -67,7 +67,7 @@ def push(
         )
     settings = load_settings(config)
     api_url = api_url or f"http://127.0.0.1:{settings.port}"
-    data_source = api_data_source(api_url, settings.token.get_secret_value() if settings.token else None)
+    data_source = api_data_source(api_url, settings.bearer_token)
     boards = dashboards(page_url or api_url, str(settings.timezone))
     pushing.push(url, key, data_source, boards)
     typer.echo(

@@ -44,7 +44,7 @@ def replay(
 ) -> None:
     """Replay recordings through the pipeline, and print the summary."""
     from brandpulse.cli.progress import show_progress
-    from brandpulse.cli.services import brands_to_show, open_destination, open_store
+    from brandpulse.cli.services import brands_to_show, open_destination, open_store, serving
     from brandpulse.cli.settings import load_settings
     from brandpulse.stream import replay as replaying
     from brandpulse.stream.formats.files import read_batches
@@ -56,9 +56,7 @@ def replay(
     with open_store(settings) as store, ExitStack() as server:
         with open_destination(settings, store) as destination:
             if serve:
-                from brandpulse.cli.serve import open_insights, serving
-
-                url = server.enter_context(serving(settings, open_insights(settings, store)))
+                url = server.enter_context(serving(settings, store))
                 typer.echo(f"The live page is at {url}", err=True)
             sent = show_progress("Replaying", replaying.replay(batches, destination, pace))
             if wait is False and settings.kafka:

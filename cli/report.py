@@ -43,8 +43,7 @@ def report(
     csv: Annotated[Path | None, typer.Option(metavar="FILE", help="Write the posts.")] = None,
 ) -> None:
     """Report on what is stored: all of it, unless narrowed."""
-    from brandpulse.cli.serve import open_insights
-    from brandpulse.cli.services import open_store
+    from brandpulse.cli.services import open_insights, open_store
     from brandpulse.cli.settings import load_settings
     from brandpulse.dashboards.metrics.document import report_document
     from brandpulse.dashboards.metrics.selection import Selection

@@ -2,17 +2,12 @@
 
 import gc
 import threading
-from contextlib import AbstractContextManager, suppress
-from typing import TYPE_CHECKING, Annotated
+from contextlib import suppress
+from typing import Annotated
 
 import typer
 
 from brandpulse.cli.options import BrandOption, ConfigOption
-
-if TYPE_CHECKING:
-    from brandpulse.cli.settings import Settings
-    from brandpulse.dashboards.metrics.insights import Insights
-    from brandpulse.stream.store.store import Store
 
 
 def serve(
@@ -30,27 +25,14 @@ def serve(
 ) -> None:
     """Serve the live page and the API, and send alerts to the webhook."""
     with suppress(KeyboardInterrupt):
-        from brandpulse.cli.services import open_store
+        from brandpulse.cli.services import open_store, serving
         from brandpulse.cli.settings import load_settings
 
         settings = load_settings(config, brand)
         settings.host = host or settings.host
         settings.port = settings.port if port is None else port
-        with open_store(settings) as store, serving(settings, open_insights(settings, store)) as url:
+        with open_store(settings) as store, serving(settings, store) as url:
             # Sweeping the libraries' objects for garbage would now and then stall an answer.
             gc.freeze()
-            typer.echo(f"Serving on {url} (Ctrl+C stops it)", err=True)
+            typer.echo(f"Serving on {url} (Ctrl-C stops it)", err=True)
             threading.Event().wait()
-
-
-def open_insights(settings: "Settings", store: "Store") -> "Insights":
-    from brandpulse.dashboards.metrics.insights import Insights
-
-    return Insights(store, settings.tracked, settings.timezone, settings.campaigns, settings.alerts)
-
-
-def serving(settings: "Settings", insights: "Insights") -> AbstractContextManager[str]:
-    from brandpulse.dashboards.api.server import run_server
-
-    token = settings.token.get_secret_value() if settings.token else None
-    return run_server(insights, settings.host, settings.port, token)

@@ -11,6 +11,7 @@ from brandpulse.inference.errors import BrandpulseError
 
 if TYPE_CHECKING:
     from brandpulse.cli.settings import Settings
+    from brandpulse.dashboards.metrics.insights import Insights
     from brandpulse.inference.sentiment import Scorer
     from brandpulse.stream.brands import Brand
     from brandpulse.stream.destination import Destination
@@ -78,6 +79,18 @@ def open_destination(settings: "Settings", store: "Store") -> Iterator["Destinat
 def _open_own_pipeline(settings: "Settings") -> Iterator["Pipeline"]:
     with open_store(settings) as store:
         yield open_pipeline(settings, store)
+
+
+def open_insights(settings: "Settings", store: "Store") -> "Insights":
+    from brandpulse.dashboards.metrics.insights import Insights
+
+    return Insights(store, settings.tracked, settings.timezone, settings.campaigns, settings.alerts)
+
+
+def serving(settings: "Settings", store: "Store") -> AbstractContextManager[str]:
+    from brandpulse.dashboards.api.server import run_server
+
+    return run_server(open_insights(settings, store), settings.host, settings.port, settings.bearer_token)
 
 
 def brands_to_track(settings: "Settings") -> list["Brand"]:

@@ -94,6 +94,10 @@ class Settings(BaseSettings):
                 raise ValueError(f"the brand id {brand_id!r} may hold no space or comma")
         return self
 
+    @property
+    def bearer_token(self) -> str | None:
+        return self.token.get_secret_value() if self.token else None
+
     @cached_property
     def tracked(self) -> list[Brand]:
         return [brand.brand(brand_id) for brand_id, brand in self.brands.items()]

@@ -68,11 +68,8 @@ def train(
     if missing := [name for name in TRAINING_LIBRARIES if not find_spec(name)]:
         raise BrandpulseError(f"Training needs {', '.join(missing)}. {INSTALL_TRAINING}")
 
-    import msgspec
-    from rich.console import Console
-
+    from brandpulse.cli.evaluate import print_evaluation
     from brandpulse.inference.catalogue import DEFAULT_MODEL
-    from brandpulse.inference.evaluation import render
     from brandpulse.stream.formats.labelled import read_examples
     from brandpulse.stream.formats.options import ReadOptions
     from brandpulse.training.selection import prepare_split
@@ -101,7 +98,4 @@ def train(
         log.warning("Interrupted. The same command resumes from the last checkpoint.")
         raise
     log.info(f"Wrote the model and its card to {out}. Use it with --model {out}. On the validation rows:")
-    if as_json:
-        print(msgspec.json.encode(result).decode())
-    else:
-        Console().print(render(result))
+    print_evaluation(result, as_json)

@@ -51,7 +51,7 @@ class _Run:
     def follow(self, open_source: Callable[["Store"], "Source"], *, from_now: bool = False) -> None:
         from brandpulse.cli.progress import show_progress
         from brandpulse.cli.replay import print_summary
-        from brandpulse.cli.services import brands_to_show, open_destination, open_store
+        from brandpulse.cli.services import brands_to_show, open_destination, open_store, serving
         from brandpulse.stream.sources.lease import sole_watcher
         from brandpulse.stream.sources.recorder import Recorder
         from brandpulse.stream.sources.watch import Watch
@@ -61,9 +61,7 @@ class _Run:
             stack.enter_context(sole_watcher(store, source.name))
             destination = stack.enter_context(open_destination(self.settings, store))
             if self.serve:
-                from brandpulse.cli.serve import open_insights, serving
-
-                url = stack.enter_context(serving(self.settings, open_insights(self.settings, store)))
+                url = stack.enter_context(serving(self.settings, store))
                 typer.echo(f"The live page is at {url}", err=True)
             watch = Watch(source, destination, store, Recorder(self.record) if self.record else None)
             if from_now:

@@ -50,10 +50,12 @@ def worker(
                 "Without Kafka, replay and watch need no worker"
             )
         kafka = parse_setting(settings.kafka.get_secret_value())
-        token = settings.token.get_secret_value() if settings.token else None
         metrics = Metrics()
         configure_logs()
-        with serve_health(metrics, host or settings.host, port, token) as url, open_store(settings) as store:
+        with (
+            serve_health(metrics, host or settings.host, port, settings.bearer_token) as url,
+            open_store(settings) as store,
+        ):
             scorer = open_scorer(settings)
             details = {"kafka": kafka.address, "metrics": f"{url}/metrics", "brands": list(settings.brands)}
             logging.getLogger(__name__).info("Starting", extra=details)
