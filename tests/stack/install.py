@@ -1,5 +1,6 @@
 """Fetches Apache Kafka and Triton into the virtual environment, once."""
 
+import fcntl
 import os
 import platform
 import shutil
@@ -8,8 +9,6 @@ import sys
 import sysconfig
 from collections.abc import Callable
 from pathlib import Path
-
-from filelock import FileLock
 
 CACHE = Path(__file__).parents[2] / ".venv" / "stack"
 PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
@@ -54,7 +53,8 @@ def triton_variables() -> dict[str, str]:
 def cached(name: str, fetch: Callable[[Path], None]) -> Path:
     folder = CACHE / name
     CACHE.mkdir(parents=True, exist_ok=True)
-    with FileLock(CACHE / f"{name}.lock"):
+    with (CACHE / f"{name}.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
         if not (folder / "complete").exists():
             print(f"Fetching {name} into {folder}", file=sys.stderr)
             shutil.rmtree(folder, ignore_errors=True)
