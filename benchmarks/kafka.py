@@ -1,11 +1,9 @@
 """Workers against Quix Streams and Faust with VADER, on a second core, and the time from Kafka to the API."""
 
 import os
-import signal
 import sys
-import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from itertools import count
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -16,7 +14,8 @@ import psutil
 from benchmarks.corpus import BRANDS, distinct_texts, post_lines
 from benchmarks.kafka_latency import RATE, latencies
 from benchmarks.measure import data_folder, redis_cpu_seconds
-from benchmarks.replay import BRAND_OPTIONS
+from benchmarks.replay import BRAND_OPTIONS, peer_mentions
+from benchmarks.turns import Contender, race
 from tests.stack.install import cached, install_apart
 from tests.stack.rig import Rig
 from tests.stack.servers import Kafka, Process
@@ -25,8 +24,6 @@ from tests.stack.workers import eventually
 PACKED_POSTS = 300_000
 POSTS_A_RECORD = 500
 SINGLE_POSTS = 80_000
-# Asking costs a peer's Redis some CPU time, which counts against it.
-PEER_POLL_SECONDS = 0.2
 # Quix Streams pins libraries that we use too, so it gets an environment of its own.
 QUIX = ("quixstreams==3.28.1", "msgspec", "redis[hiredis]", "vaderSentiment")
 
@@ -44,43 +41,66 @@ class Rates(NamedTuple):
         return f"{self.per_cpu_second:,.0f} posts per CPU-second, {self.per_second:,.0f} a second, {memory}"
 
 
+class Entrant(NamedTuple):
+    rig: Rig
+    consumers: Sequence[Process]
+    counted: Callable[[], int]
+
+
+class Backlog:
+    """Times one entrant, which has counted `early` posts, on `timed` more. CPU time includes Redis's."""
+
+    def __init__(self, entrant: Entrant, early: int, timed: int) -> None:
+        self._entrant, self._early, self._timed = entrant, early, timed
+        self._processes = [psutil.Process(consumer.popen.pid) for consumer in entrant.consumers]
+        self.contender = Contender([consumer.popen for consumer in entrant.consumers], self._progress)
+        self.contender.freeze()
+        self._cpu_before = self._cpu_seconds()
+        self._cpu_spent = 0.0
+        self._megabytes: list[int] = []
+
+    def rates(self) -> Rates:
+        per_second = self._timed / self.contender.wall_seconds
+        return Rates(self._timed / self._cpu_spent, per_second, (self._megabytes[0], self._megabytes[-1]))
+
+    def _progress(self) -> float:
+        done = (self._entrant.counted() - self._early) / self._timed
+        self._cpu_spent = self._cpu_seconds() - self._cpu_before
+        if done >= 0.2:
+            self._megabytes.append(self._processes[0].memory_info().rss >> 20)
+        return done
+
+    def _cpu_seconds(self) -> float:
+        used = sum(sum(process.cpu_times()[:4]) for process in self._processes)
+        return used + redis_cpu_seconds(self._entrant.rig.store.connection)
+
+
 @contextmanager
 def new_rig(broker: Kafka) -> Iterator[Rig]:
-    # The session has to outlast the freeze in `race`.
-    kafka = f"{broker.address}?prefix=run-{next(_runs)}&session_timeout=40"
+    # The session has to outlast the freeze in `work_off`.
+    kafka = f"{broker.address}?prefix=run-{next(_runs)}&session_timeout=60"
     with TemporaryDirectory() as folder, Rig(Path(folder), kafka) as rig:
         yield rig
 
 
-def race(
-    rig: Rig, consumers: Sequence[Process], values: Sequence[bytes], counted: Callable[[], int]
-) -> Rates:
-    """Times a backlog, with the consumers already warm. CPU time is theirs and Redis's."""
-    processes = [psutil.Process(consumer.popen.pid) for consumer in consumers]
-
-    def cpu_seconds() -> float:
-        used = sum(sum(process.cpu_times()[:4]) for process in processes)
-        return used + redis_cpu_seconds(rig.store.connection)
-
-    def megabytes_after(posts: int) -> int:
-        eventually(lambda: counted() >= posts, f"{posts:,} posts")
-        return processes[0].memory_info().rss >> 20
-
-    warm_up, backlog = values[: len(values) // 20], values[len(values) // 20 :]
-    early, timed = (sum(value.count(b"\n") + 1 for value in part) for part in (warm_up, backlog))
-    rig.publish(warm_up)
-    megabytes_after(early)
-    for consumer in consumers:
-        consumer.signal(signal.SIGSTOP)
-    rig.publish(backlog)
-    cpu, start = cpu_seconds(), time.perf_counter()
-    for consumer in consumers:
-        consumer.signal(signal.SIGCONT)
-    megabytes = megabytes_after(early + timed // 5), megabytes_after(early + timed)
-    return Rates(timed / (cpu_seconds() - cpu), timed / (time.perf_counter() - start), megabytes)
+def work_off(values: Sequence[bytes], *openers: AbstractContextManager[Entrant]) -> list[Rates]:
+    """Each entrant warms up, and then they take turns at a backlog of the same records."""
+    warm_up, rest = values[: len(values) // 20], values[len(values) // 20 :]
+    early, timed = (sum(value.count(b"\n") + 1 for value in part) for part in (warm_up, rest))
+    with ExitStack() as stack:
+        entrants = list(map(stack.enter_context, openers))
+        for entrant in entrants:
+            entrant.rig.publish(warm_up)
+        eventually(lambda: all(entrant.counted() >= early for entrant in entrants), "the warm-up")
+        backlogs = [Backlog(entrant, early, timed) for entrant in entrants]
+        for entrant in entrants:
+            entrant.rig.publish(rest)
+        race([backlog.contender for backlog in backlogs])
+        return [backlog.rates() for backlog in backlogs]
 
 
-def ours(broker: Kafka, values: Sequence[bytes], workers: int = 1, cores: int = 2) -> Rates:
+@contextmanager
+def ours(broker: Kafka, workers: int = 1, cores: int = 2) -> Iterator[Entrant]:
     with new_rig(broker) as rig:
         started = [rig.start_worker(*BRAND_OPTIONS) for _ in range(workers)]
         share = len(rig.cluster.setting.inputs) * rig.partitions // workers
@@ -88,21 +108,17 @@ def ours(broker: Kafka, values: Sequence[bytes], workers: int = 1, cores: int = 
         for process in (*started, rig.redis):
             for thread in psutil.Process(process.popen.pid).threads():
                 os.sched_setaffinity(thread.id, sorted(os.sched_getaffinity(0))[:cores])
-        return race(rig, started, values, lambda: rig.ledger().counted)
+        yield Entrant(rig, started, lambda: rig.ledger().counted)
 
 
-def peer(broker: Kafka, values: Sequence[bytes], python: Path, script: str) -> Rates:
+@contextmanager
+def peer(broker: Kafka, python: Path, script: str) -> Iterator[Entrant]:
     with new_rig(broker) as rig:
-
-        def counted() -> int:
-            """Mentions, of which a few posts have two. So a peer's clock stops a little early."""
-            time.sleep(PEER_POLL_SECONDS)
-            hashes = rig.store.connection.pipeline(("HVALS", f"peer:{brand}") for brand in BRANDS)
-            return sum(sum(map(int, counts)) for counts in hashes)
-
         command = [python, "-m", script, broker.address, rig.topic, rig.redis.url, *BRANDS]
         env = os.environ | {"PYTHONPATH": str(Path(__file__).parent.parent)}
-        return race(rig, [rig.enter_context(Process(command, rig.folder / "peer.log", env))], values, counted)
+        consumer = rig.enter_context(Process(command, rig.folder / "peer.log", env))
+        # It counts mentions, of which a few posts have two. So its clock stops a little early.
+        yield Entrant(rig, [consumer], lambda: peer_mentions(rig.store.connection))
 
 
 def compare(work: str, peer_name: str, theirs: Rates, worker: Rates) -> None:
@@ -117,16 +133,22 @@ def main(data: Path) -> None:
     singles = lines[:SINGLE_POSTS]
     quix_python = cached("quix", lambda folder: install_apart(folder, *QUIX)) / "bin" / "python"
     with TemporaryDirectory() as folder, Kafka(Path(folder)) as broker:
-        one = ours(broker, packed)
-        quix = peer(broker, packed, quix_python, "benchmarks.quix_peer")
+        quix, one, narrow, two = work_off(
+            packed,
+            peer(broker, quix_python, "benchmarks.quix_peer"),
+            ours(broker),
+            ours(broker, cores=1),
+            ours(broker, workers=2),
+        )
         compare(f"{POSTS_A_RECORD} posts a record", "Quix Streams with VADER", quix, one)
-        narrow, two = ours(broker, packed, cores=1), ours(broker, packed, workers=2)
         print(f"  a worker and Redis on one core: {narrow}")
         print(f"  two workers and Redis on two cores: {two}")
         print(f"  a second core and worker: {two.per_second / narrow.per_second:.2f} x")
         print(f"  a second worker on the same two cores: {two.per_second / one.per_second:.2f} x")
-        faust = peer(broker, singles, Path(sys.executable), "benchmarks.faust_peer")
-        compare("One post a record", "Faust with VADER", faust, ours(broker, singles))
+        faust, single = work_off(
+            singles, peer(broker, Path(sys.executable), "benchmarks.faust_peer"), ours(broker)
+        )
+        compare("One post a record", "Faust with VADER", faust, single)
         with new_rig(broker) as rig:
             median, p99, worst = latencies(rig, texts)
         print(

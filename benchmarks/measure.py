@@ -1,10 +1,12 @@
 """Timing a function or a whole command."""
 
 import os
+import signal
 import subprocess
 import sys
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from typing import NamedTuple
@@ -43,15 +45,40 @@ def cpu_seconds(
 
 
 def run(command: Sequence[str | Path], data_dir: Path) -> Usage:
-    """Run a command with nothing configured but its data folder."""
+    start = time.perf_counter()
+    with launched(command, data_dir) as launcher:
+        used = cpu_and_memory(launcher)
+    return Usage(time.perf_counter() - start, *used)
+
+
+@contextmanager
+def launched(command: Sequence[str | Path], data_dir: Path) -> Iterator[subprocess.Popen[bytes]]:
+    """Starts a command in a new process group, with nothing configured but its data folder."""
     env = {name: value for name, value in os.environ.items() if not name.startswith("BRANDPULSE_")}
     env["BRANDPULSE_DATA_DIR"] = str(data_dir)
-    start = time.perf_counter()
     # A child's peak memory starts from its parent's, so a small process starts the command and reports on it.
-    launcher = [sys.executable, "-I", "-S", "-c", _LAUNCHER]
-    report = subprocess.check_output([*launcher, *command], env=env, cwd=data_dir.parent)
+    with subprocess.Popen(
+        [sys.executable, "-I", "-S", "-c", _LAUNCHER, *command],
+        env=env,
+        cwd=data_dir.parent,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        process_group=0,
+    ) as launcher:
+        try:
+            yield launcher
+        finally:
+            if launcher.poll() is None:
+                os.killpg(launcher.pid, signal.SIGKILL)
+
+
+def cpu_and_memory(launcher: subprocess.Popen[bytes]) -> tuple[float, float]:
+    """Waits for the command, and gives its CPU seconds and its peak megabytes."""
+    report, _ = launcher.communicate()
+    if launcher.returncode:
+        raise subprocess.CalledProcessError(launcher.returncode, launcher.args)
     cpu, peak_kilobytes = map(float, report.split())
-    return Usage(time.perf_counter() - start, cpu, peak_kilobytes / 1024)
+    return cpu, peak_kilobytes / 1024
 
 
 def redis_cpu_seconds(connection: Connection) -> float:

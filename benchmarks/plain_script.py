@@ -15,6 +15,8 @@ import redis
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 BATCH = 2000
+# VADER's authors call a compound score neutral within this distance of 0.
+THRESHOLD = 0.05
 
 
 class Post(msgspec.Struct):
@@ -34,7 +36,13 @@ class VaderCounter:
         for post in map(self._decode, lines):
             if brands := self._find(post.text.lower()):
                 compound = self._score(post.text)["compound"]
-                label = "positive" if compound >= 0.05 else "negative" if compound <= -0.05 else "neutral"
+                label = (
+                    "positive"
+                    if compound >= THRESHOLD
+                    else "negative"
+                    if compound <= -THRESHOLD
+                    else "neutral"
+                )
                 for brand in set(brands):
                     counts[brand, post.created_at // 3600, label] += 1
         pipeline = self._redis.pipeline(transaction=False)

@@ -3,13 +3,26 @@
 import os
 import sys
 import tempfile
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import chain
 from pathlib import Path
 
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from benchmarks import plain_script
 from benchmarks.corpus import BRANDS, distinct_texts, write_recording
-from benchmarks.measure import BRANDPULSE, Usage, cpu_seconds, data_folder, redis_cpu_seconds, run
+from benchmarks.measure import (
+    BRANDPULSE,
+    Usage,
+    cpu_and_memory,
+    cpu_seconds,
+    data_folder,
+    launched,
+    redis_cpu_seconds,
+)
+from benchmarks.turns import Contender, race
+from brandpulse.stream.store.connection import Connection
 from brandpulse.stream.store.persistence import server_info
 from brandpulse.stream.store.private import private_redis
 from brandpulse.stream.store.store import Store
@@ -18,28 +31,64 @@ SIZES = (200_000, 1_000_000)
 BRAND_OPTIONS = [part for brand in BRANDS for part in ("--brand", brand)]
 
 
-def replay(recording: Path, count: int, cores: set[int]) -> tuple[Usage, float]:
-    """What the command and its Redis used together, and Redis's bytes for each mention."""
-    everywhere = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, cores)
-    data_dir = Path(tempfile.mkdtemp(dir=recording.parent))
-    # Joining the private server here lets its use be read after the command has left.
-    with private_redis(data_dir) as connection:
-        usage = run([BRANDPULSE, "replay", recording, *BRAND_OPTIONS], data_dir)
-        total = usage._replace(cpu_seconds=usage.cpu_seconds + redis_cpu_seconds(connection))
-        mentions = sum(sum(Store(connection).totals(brand)) for brand in BRANDS)
-        assert mentions >= count, f"only {mentions} of {count} posts were stored"
-        stored_bytes = int(server_info(connection)["used_memory"])
-    os.sched_setaffinity(0, everywhere)
-    return total, stored_bytes / mentions
+class Entrant(ExitStack):
+    """A command that is frozen at its start, with a private Redis of its own on the same cores."""
+
+    def __init__(self, recording: Path, count: int, cores: set[int], *, is_peer: bool = False) -> None:
+        super().__init__()
+        self._count, self._is_peer = count, is_peer
+        data_dir = Path(tempfile.mkdtemp(dir=recording.parent))
+        everywhere = os.sched_getaffinity(0)
+        os.sched_setaffinity(0, cores)
+        # Joining the private server here lets its use be read after the command has left.
+        self._redis = self.enter_context(private_redis(data_dir))
+        ours: list[str | Path] = [BRANDPULSE, "replay", recording, *BRAND_OPTIONS]
+        theirs = [
+            sys.executable,
+            plain_script.__file__,
+            str(recording),
+            f"unix://{self._redis.address}",
+            *BRANDS,
+        ]
+        self._launcher = self.enter_context(launched(theirs if is_peer else ours, data_dir))
+        self.contender = Contender([self._launcher], self._progress)
+        self.contender.freeze()
+        os.sched_setaffinity(0, everywhere)
+
+    def usage(self) -> Usage:
+        """What the command and its Redis used together."""
+        cpu, megabytes = cpu_and_memory(self._launcher)
+        usage = Usage(self.contender.wall_seconds, cpu + redis_cpu_seconds(self._redis), megabytes)
+        assert self._mentions() >= self._count, f"only {self._mentions()} of {self._count} posts were stored"
+        return usage
+
+    def bytes_a_mention(self) -> float:
+        return int(server_info(self._redis)["used_memory"]) / self._mentions()
+
+    def _mentions(self) -> int:
+        return (
+            peer_mentions(self._redis)
+            if self._is_peer
+            else sum(chain(*map(Store(self._redis).totals, BRANDS)))
+        )
+
+    def _progress(self) -> float:
+        return 1 if self._launcher.poll() is not None else min(self._mentions() / self._count, 0.999)
 
 
-def script(recording: Path) -> Usage:
-    data_dir = Path(tempfile.mkdtemp(dir=recording.parent))
-    with private_redis(data_dir) as connection:
-        url = f"unix://{connection.address}"
-        usage = run([sys.executable, plain_script.__file__, recording, url, *BRANDS], data_dir)
-        return usage._replace(cpu_seconds=usage.cpu_seconds + redis_cpu_seconds(connection))
+def peer_mentions(connection: Connection) -> int:
+    return sum(map(int, chain(*connection.pipeline(("HVALS", f"peer:{brand}") for brand in BRANDS))))
+
+
+def compare(recording: Path, count: int, cores: Sequence[int]) -> tuple[Usage, Usage, Usage, float]:
+    """The script, `replay` on one of the cores and on all, and Redis's bytes for each mention."""
+    with (
+        Entrant(recording, count, set(cores), is_peer=True) as peer,
+        Entrant(recording, count, {cores[0]}) as one,
+        Entrant(recording, count, set(cores)) as two,
+    ):
+        race([peer.contender, one.contender, two.contender])
+        return peer.usage(), one.usage(), two.usage(), two.bytes_a_mention()
 
 
 def main(data: Path) -> None:
@@ -51,9 +100,7 @@ def main(data: Path) -> None:
     for count in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             recording = write_recording(Path(folder) / "posts.jsonl", texts, count)
-            peer = script(recording)
-            one, _ = replay(recording, count, {first})
-            two, bytes_each = replay(recording, count, {first, second})
+            peer, one, two, bytes_each = compare(recording, count, (first, second))
         print(f"{count:,} posts")
         for name, usage in {"plain script": peer, "replay, one core": one, "replay, two cores": two}.items():
             rate = count / usage.cpu_seconds

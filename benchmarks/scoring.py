@@ -1,23 +1,29 @@
 """Text to label on one core: each model against VADER or underthesea, and Triton against this process."""
 
+import gzip
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
+import msgspec
+import numpy as np
 import psutil
 from underthesea import word_tokenize
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from benchmarks.corpus import VIETNAMESE, distinct_texts
 from benchmarks.measure import cpu_seconds, data_folder
+from benchmarks.plain_script import THRESHOLD
+from brandpulse.inference.evaluation import evaluate
 from brandpulse.inference.scorer import load_scorer
 from brandpulse.inference.sentiment import Passage, Scorer
 from brandpulse.inference.triton.repository import write_repository
-from brandpulse.stream.formats.batches import BATCH_SIZE
+from brandpulse.stream.formats.batches import LARGEST_BATCH
 from tests.stack.servers import Triton
 
 ROUNDS = 5
+LABELLED = ("en/semeval_a/test", "en/airline/all")
 POSTS = {"fast": 20_000, "dnn-mhat": 4_000, "accurate": 600}
 
 Labeller = Callable[[Sequence[str]], object]
@@ -25,8 +31,8 @@ Labeller = Callable[[Sequence[str]], object]
 
 def in_batches(scorer: Scorer) -> Labeller:
     def label(texts: Sequence[str]) -> None:
-        for start in range(0, len(texts), BATCH_SIZE):
-            scorer.score(list(map(Passage, texts[start : start + BATCH_SIZE]))).label_codes()
+        for start in range(0, len(texts), LARGEST_BATCH):
+            scorer.score(list(map(Passage, texts[start : start + LARGEST_BATCH]))).label_codes()
 
     return label
 
@@ -72,7 +78,22 @@ def through_triton(model: str, texts: list[str]) -> None:
             )
 
 
+def vader_accuracy(data: Path) -> None:
+    score = SentimentIntensityAnalyzer().polarity_scores
+    for name in LABELLED:
+        rows = msgspec.json.Decoder().decode_lines(gzip.decompress((data / f"{name}.jsonl.gz").read_bytes()))
+        compound = np.array([score(row["text"])["compound"] for row in rows])
+        answers = np.column_stack([compound <= -THRESHOLD, abs(compound) < THRESHOLD, compound >= THRESHOLD])
+        figures = evaluate([row["label"] for row in rows], answers.astype(float))
+        net = figures.net_sentiment
+        print(
+            f"VADER on {name}: macro recall {100 * figures.macro_recall:.1f}, "
+            f"net sentiment {net.predicted:+.1f} where the labels give {net.labelled:+.1f}"
+        )
+
+
 def main(data: Path) -> None:
+    vader_accuracy(data)
     vader = one_by_one(SentimentIntensityAnalyzer().polarity_scores)
     english, vietnamese = distinct_texts(data), distinct_texts(data, VIETNAMESE)
     for model, count in POSTS.items():
