@@ -90,7 +90,9 @@ class Finder(Generic[Meaning]):
 
 
 def _patterns(term: Term) -> set[bytes]:
-    patterns = {skeleton(code_points(layout + " ")).letters for layout in term.layouts()}
+    patterns = {
+        skeleton(code_points(layout + " ")).letters for form in term.forms for layout in form.layouts()
+    }
     if term.is_prefix:
         patterns |= {letters[:-1] + bytes([letters[-1] & ~ENDS]) for letters in patterns}
     return patterns

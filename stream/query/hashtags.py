@@ -15,8 +15,11 @@ _PART = re.compile("(?:Am*)?a[am]*|(?:Am*+(?!a))+|9[9m]*")
 
 class HashtagReader:
     def __init__(self, terms: Sequence[Term]) -> None:
-        self._terms = [term for term in terms if not (term.sign or term.tail) and term.letters.strip("_")]
-        self._automaton = AhoCorasick([term.letters.replace("_", "") for term in self._terms])
+        plain = [term for term in terms if not (term.sign or term.tail) and term.letters.strip("_")]
+        self._terms = [term for term in plain for _ in term.forms]
+        self._automaton = AhoCorasick(
+            [form.letters.replace("_", "") for term in plain for form in term.forms]
+        )
 
     def read(self, hashtag: str) -> Iterator[tuple[Term, int, int]]:
         letters = hashtag[1:].lower() if hashtag.isascii() else bare_letters(hashtag)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import filterfalse, pairwise
 
@@ -67,6 +67,19 @@ class Term:
     def letters(self) -> str:
         return bare_letters("".join(self.words))
 
+    @cached_property
+    def forms(self) -> tuple["Term", ...]:
+        """Itself, and with "and" for each & between words. Initials stay, or H&S would match "hands"."""
+        words = list(self.words[:1])
+        gaps: list[str] = []
+        for gap, (left, right) in zip(self.gaps, pairwise(self.words), strict=True):
+            is_spoken = gap.strip() == "&" and min(len(left), len(right)) > 1
+            words += ("and", right) if is_spoken else (right,)
+            gaps += (" ", " ") if is_spoken else (gap,)
+        if len(words) == len(self.words):
+            return (self,)
+        return self, replace(self, words=tuple(words), gaps=tuple(gaps), as_typed="")
+
     def layouts(self) -> set[str]:
         """Its words apart, together as in a handle, and with no apostrophes and dots."""
         closed = ("" if gap in ("'", ".") else " " for gap in self.gaps)
@@ -75,7 +88,7 @@ class Term:
 
     def accepts(self, written: str) -> bool:
         """Whether these whole words of a post, with the sign before them if any, are this term."""
-        return self._spellings.fullmatch(_fold(written)) is not None
+        return any(form._spellings.fullmatch(_fold(written)) for form in self.forms)
 
     @cached_property
     def _spellings(self) -> re.Pattern[str]:
