@@ -1,5 +1,7 @@
 """How large an input may be, and what is said of a record that cannot be read."""
 
+import re
+
 from brandpulse.stream.post import Rejection
 
 # A page of 500 X posts with every expansion is about 3 MB.
@@ -16,6 +18,7 @@ MAX_RAW = 512 * 2**10
 TOO_LARGE = f"the record is over the limit of {MAX_RECORD // 2**20} MiB"
 TOO_DEEP = "the JSON is nested too deeply"
 UNDECODABLE = "the bytes are not valid UTF-8, or not in the file's encoding; name it with --encoding"
+_ADVICE = re.compile(r"; [a-z ]+ --[a-z]+(?: [\w.=]+)?$")
 
 
 class BadRecordError(Exception):
@@ -26,6 +29,11 @@ def rejection(reason: object, position: str, raw: str | bytes) -> Rejection:
     if isinstance(raw, str):
         raw = raw[:MAX_RAW].encode(errors="surrogateescape")
     return Rejection(printable(str(reason)), printable(position), raw[:MAX_RAW])
+
+
+def without_advice(reason: str) -> str:
+    """A reason may end with a semicolon and the flag that would help, which only a file's reader has."""
+    return _ADVICE.sub("", reason)
 
 
 def printable(text: str) -> str:

@@ -12,13 +12,20 @@ import xxhash
 from brandpulse.stream.formats import wire
 from brandpulse.stream.formats.documents import DocumentReader
 from brandpulse.stream.formats.json_text import read_documents
-from brandpulse.stream.formats.limits import MAX_RECORD, TOO_LARGE, BadRecordError, printable, rejection
+from brandpulse.stream.formats.limits import (
+    MAX_RECORD,
+    TOO_LARGE,
+    BadRecordError,
+    printable,
+    rejection,
+    without_advice,
+)
 from brandpulse.stream.formats.options import ReadOptions
 from brandpulse.stream.formats.plain import RowContext
 from brandpulse.stream.formats.times import LAST_MS
 from brandpulse.stream.formats.usual import usual_post
 from brandpulse.stream.formats.wire import encode_items
-from brandpulse.stream.post import Item, Post
+from brandpulse.stream.post import Item, Post, Rejection
 
 __all__ = ["decode_record", "encode_items"]
 
@@ -84,7 +91,10 @@ class _RecordReader(RowContext):
             if post := document if type(document) is Post else self._documents.plain_post(document):
                 items.append(post)
             else:
-                items += self._documents.read(document, position)
+                for item in self._documents.read(document, position):
+                    if isinstance(item, Rejection):
+                        item.reason = without_advice(item.reason)
+                    items.append(item)
         return items
 
     def serial(self, fingerprint: int) -> object:

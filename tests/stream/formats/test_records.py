@@ -126,3 +126,18 @@ def test_any_value_in_any_field_gives_sound_items(shape):
             del holder[key]
             assert_sound(json.dumps(document).encode())
         holder[key] = original
+
+
+@pytest.mark.parametrize(
+    ("value", "ending"),
+    [
+        (b'{"stars": 5}', 'only "stars"'),
+        (b'{"text": {"a": "b"}}', "not a string"),
+        (b'{"review": "a", "comment": "b"}', '"comment"'),
+        (b'{"text": "caf\xe9"}', "encoding"),
+    ],
+)
+def test_a_rejection_suggests_no_flag(value, ending):
+    [item] = decode_record(value, "topic:0:1")
+    assert item.reason.endswith(ending)
+    assert "--" not in item.reason
