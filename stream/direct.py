@@ -10,14 +10,17 @@ from brandpulse.stream.ledger import Ledger
 from brandpulse.stream.pipeline import Pipeline
 from brandpulse.stream.post import Deletion, Item, Post
 
-# A process takes about this long to start, so an input that is done sooner is better off without.
-BUSY_SECONDS_BEFORE_SHARING = 0.4
+# A process takes a while to start, and is of no use to an input that is done sooner than this.
+BUSY_SECONDS_BEFORE_SHARING = 0.1
+# Post ids hash to slots, which are dealt out to the lanes anew for each batch.
+_SLOTS = 128
 
 
 class DirectDestination:
     """Shares a long input among processes by post id, as Kafka does among workers.
 
-    All records of one post take the same lane, in order, so the result is that of one process.
+    A batch's records of one post take the same lane, in order, and no batch begins before the last is
+    stored. So the result is that of one process.
     """
 
     def __init__(self, pipeline: Pipeline, spare_cores: Sequence[OpenPipeline]) -> None:
@@ -25,16 +28,19 @@ class DirectDestination:
         self._own = Lane(pipeline, self._run)
         self._spare_cores = spare_cores
         self._others: list[ProcessLane] = []
+        self._at_work: list[ProcessLane] = []
         self._busy_since: float | None = None
         self._ledger = Ledger()
+        self._own_slots = _SLOTS // (1 + len(spare_cores))
 
     def send(self, items: Sequence[Item]) -> None:
         self._start_others_if_busy()
         lanes = [lane for lane in self._others if lane.is_ready()]
         self._collect()
-        own, *shares = _shares(items, 1 + len(lanes)) if lanes else [items]
+        own, shares = _shares(items, self._own_slots, len(lanes)) if lanes else (items, [])
         for lane, share in zip(lanes, shares, strict=True):
             lane.begin(share)
+        self._at_work = lanes
         self._ledger += self._own.process(own)
 
     def flush(self) -> None:
@@ -50,6 +56,11 @@ class DirectDestination:
         self._own.close()
 
     def _collect(self) -> None:
+        # This process also reads for all, so its share drifts to what lets it finish with the others.
+        if self._at_work:
+            step = 2 if any(lane.is_busy() for lane in self._at_work) else -2
+            self._own_slots = min(max(self._own_slots + step, 0), _SLOTS - len(self._others))
+            self._at_work = []
         for lane in self._others:
             self._ledger += lane.finish()
 
@@ -68,8 +79,14 @@ def direct_destination(
         yield destination
 
 
-def _shares(items: Sequence[Item], count: int) -> list[list[Item]]:
-    shares: list[list[Item]] = [[] for _ in range(count)]
+def _shares(
+    items: Sequence[Item], own_slots: int, others: int
+) -> tuple[list[Item], list[list[Post | Deletion]]]:
+    own: list[Item] = []
+    shares: list[list[Post | Deletion]] = [[] for _ in range(others)]
     for item in items:
-        shares[hash(item.id) % count if isinstance(item, Post | Deletion) else 0].append(item)
-    return shares
+        if isinstance(item, (Post, Deletion)) and (slot := hash(item.id) % _SLOTS) >= own_slots:
+            shares[slot % others].append(item)
+        else:
+            own.append(item)
+    return own, shares

@@ -10,14 +10,18 @@ from contextlib import AbstractContextManager, closing, suppress
 from multiprocessing import resource_tracker
 from multiprocessing.connection import Connection
 
+import msgspec
+
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.ledger import Ledger
 from brandpulse.stream.pipeline import Pipeline
-from brandpulse.stream.post import Item
+from brandpulse.stream.post import Deletion, Item, Post
 from brandpulse.stream.store.writer import Receipt
 
 # It is pickled, and called in the other process.
 OpenPipeline = Callable[[], AbstractContextManager[Pipeline]]
+# How items cross to the other process, at a third of pickle's cost.
+_Sent = list[tuple[Post | None, Deletion | None]]
 
 
 class Lane:
@@ -64,11 +68,15 @@ class ProcessLane:
         self._started = self._started or self._pipe.poll()
         return self._started
 
-    def begin(self, items: Sequence[Item]) -> None:
+    def is_busy(self) -> bool:
+        return self._owes_answer and not self._pipe.poll()
+
+    def begin(self, items: Sequence[Post | Deletion]) -> None:
         self._owes_answer = True
+        sent: _Sent = [(item, None) if isinstance(item, Post) else (None, item) for item in items]
         # A process that has died is reported by `finish`.
         with suppress(ConnectionError):
-            self._pipe.send(items)
+            self._pipe.send_bytes(msgspec.msgpack.encode(sent))
 
     def finish(self) -> Ledger:
         """Block until the batch last begun is stored."""
@@ -92,16 +100,15 @@ class ProcessLane:
         self._process.join()
 
 
-def _serve(
-    pipe: "Connection[Ledger | BrandpulseError, Sequence[Item]]", open_pipeline: OpenPipeline, run: str
-) -> None:
+def _serve(pipe: "Connection[Ledger | BrandpulseError, None]", open_pipeline: OpenPipeline, run: str) -> None:
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, ConnectionError):
         try:
             with open_pipeline() as pipeline, closing(Lane(pipeline, run)) as lane:
                 pipe.send(Ledger())
                 while True:
-                    pipe.send(lane.process(pipe.recv()))
+                    sent = msgspec.msgpack.decode(pipe.recv_bytes(), type=_Sent)
+                    pipe.send(lane.process([item for pair in sent for item in pair if item]))
         except BrandpulseError as error:
             pipe.send(error)
 
