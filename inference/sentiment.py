@@ -46,6 +46,10 @@ class Scores(msgspec.Struct):
         unscored = np.isnan(self.probabilities[:, 0])
         return np.where(unscored, UNSCORED, self.probabilities.argmax(axis=1)).astype(np.uint8)
 
+    def rounded(self) -> NDArray[np.float64]:
+        """The probabilities as they are published: their further digits are noise."""
+        return self.probabilities.astype(np.float64).round(6)
+
 
 class Scorer(Protocol):
     def score(self, passages: Sequence[Passage]) -> Scores:

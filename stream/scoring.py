@@ -47,7 +47,7 @@ def judge_posts(posts: Sequence[Post], matcher: Matcher, scorer: Scorer) -> list
 
 
 def _verdicts(scores: Scores) -> Iterator[dict[str, Any]]:
-    rounded = scores.probabilities.astype(np.float64).round(6).tolist()
+    rounded = scores.rounded().tolist()
     for code, probabilities in zip(scores.label_codes().tolist(), rounded, strict=True):
         if code == UNSCORED:
             yield {"label": None, "scores": None}

@@ -57,7 +57,7 @@ def output_records(
 def _scored(verdicts: Verdicts) -> list[_Scored]:
     scores = verdicts.scores
     codes = scores.label_codes()
-    shares: list[_Scores | None] = list(map(_Scores, *scores.probabilities.T.tolist()))
+    shares: list[_Scores | None] = list(map(_Scores, *scores.rounded().T.tolist()))
     for row in np.flatnonzero(codes == UNSCORED):
         shares[row] = None
     judgements = map(_Judgement, scores.languages, _LABELS.take(codes).tolist(), shares)
