@@ -1,5 +1,6 @@
 """The `brandpulse` command: its subcommands, and how each kind of ending looks."""
 
+import gc
 import logging
 import os
 import signal
@@ -37,6 +38,8 @@ def build_app(arguments: list[str]) -> typer.Typer:
 
 
 def main() -> None:
+    # Imports make no garbage, and searching their objects for some takes a tenth of the start.
+    gc.disable()
     # Idle BLAS threads would spin beside the scorer, and nothing that serves multiplies matrices in numpy.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     if isinstance(sys.stdout, TextIOWrapper):
@@ -51,6 +54,9 @@ def main() -> None:
         _fail(str(error))
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    finally:
+        # Likewise for the searches that Python makes as it exits.
+        gc.freeze()
 
 
 def _crash(failure: threading.ExceptHookArgs) -> NoReturn:
@@ -78,3 +84,4 @@ def _root(
     ] = False,
 ) -> None:
     """Watch what people feel about your brands, in English and Vietnamese. Start with `brandpulse demo`."""
+    gc.enable()
