@@ -44,7 +44,7 @@ _ANY_POST = PostFilter()
 
 
 class Insights:
-    """Safe to share between threads. With no `brands`, it shows those stored, the most mentioned first.
+    """Safe to share between threads. With no `brands`, it shows whichever are stored at the time.
 
     Any call may raise `UnavailableError`, or `ParameterError` for something that the store does not know.
     """
@@ -62,7 +62,6 @@ class Insights:
         self._brands, self._campaigns, self._synthetic = brands, campaigns or {}, synthetic
         self._check_campaigns()
         self._index = Index(store)
-        self._places: dict[str, int] = {}
         self._alerts = AlertLog(self.alert_settings)
         self._lock = threading.Lock()
 
@@ -77,7 +76,10 @@ class Insights:
 
     def brands(self) -> list[BrandRow]:
         with self._scope(_EVERYTHING) as scope:
-            return [BrandRow(brand.id, brand.name, len(scope.history(brand))) for brand in scope.brands]
+            return [
+                BrandRow(brand.id, brand.name, len(scope.history(brand)), bool(self._brands))
+                for brand in scope.brands
+            ]
 
     def sources(self) -> list[SourceRow]:
         return source_rows(self.store, now_ms())
@@ -152,16 +154,7 @@ class Insights:
     def _scope(self, selection: Selection) -> Iterator[Scope]:
         with self._lock:
             self._index.refresh()
-            yield Scope(self.store, self._index, self._brands or self._stored_brands(), self.zone, selection)
-
-    def _stored_brands(self) -> list[Brand]:
-        """A brand keeps its place once it has one, so that an open page keeps its brand and its colours."""
-        brands = self.store.brands()
-        mentions = {brand.id: len(self._index.timeline(brand.id).times) for brand in brands}
-        for brand_id in sorted(mentions, key=lambda brand_id: -mentions[brand_id]):
-            if mentions[brand_id]:
-                self._places.setdefault(brand_id, len(self._places))
-        return sorted(brands, key=lambda brand: self._places.get(brand.id, len(self._places)))
+            yield Scope(self.store, self._index, self._brands or self.store.brands(), self.zone, selection)
 
     def _wanted(self, scope: Scope, selection: Selection, wanted: PostFilter) -> list[Mentions]:
         parts = [

@@ -33,6 +33,8 @@ class BrandRow(Struct):
     id: str
     name: str
     mentions: int
+    # Named in the settings or by --brand, and not only found in the store.
+    configured: bool
 
 
 class Choice(Struct):

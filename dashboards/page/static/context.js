@@ -6,6 +6,16 @@ import { resolveRange } from "./range.js";
 
 const BRAND_COLOURS = 8;
 
+let busiest;
+
+/** The first configured, or else the most mentioned. That is settled once, so that a rival cannot take over an open page. */
+function openingBrand(brands) {
+  const mentioned = brands.filter((brand) => brand.mentions);
+  if (brands[0].configured) return mentioned[0] ?? brands[0];
+  busiest ??= mentioned.toSorted((a, b) => b.mentions - a.mentions)[0]?.id;
+  return brands.find((brand) => brand.id === busiest) ?? brands[0];
+}
+
 export async function loadContext(state, view, status, sources) {
   useZone(status.timezone);
   const context = { state, status, sources, brands: await get("brands"), alerts: [], query: {} };
@@ -15,7 +25,7 @@ export async function loadContext(state, view, status, sources) {
   context.isEmpty = status.last == null || !context.brands.length;
   if (context.isEmpty) return context;
 
-  context.brand = context.brands[place(state.brand)] ?? context.brands.find((brand) => brand.mentions) ?? context.brands[0];
+  context.brand = context.brands[place(state.brand)] ?? openingBrand(context.brands);
   context.watching = sources.some((source) => source.state !== "stopped");
   const { id, from, to } = await resolveRange(state, status, context.watching);
   context.rangeId = id;

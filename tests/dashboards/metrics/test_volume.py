@@ -30,13 +30,3 @@ def test_a_rival_with_a_shorter_recording_has_not_moved_or_changed_anyones_share
     Feed(store).send(*chatter(MARCH_2026, SECOND_WEEK.end, 1), *rival)
     acme, globex = Insights(store).overview(SECOND_WEEK)
     assert (acme.mentions_change, acme.share_of_voice_change, globex.mentions_change) == (0, None, None)
-
-
-def test_stored_brands_open_with_the_most_mentioned_and_then_keep_their_places(store):
-    feed, insights = Feed(store), Insights(store)
-    assert [brand.id for brand in insights.brands()] == ["acme", "globex"]
-    feed.send(*chatter(MARCH_2026, MARCH_2026 + DAY, 1), *chatter(MARCH_2026, MARCH_2026 + DAY, 2, "Globex"))
-    assert [brand.id for brand in insights.brands()] == ["globex", "acme"]
-    feed.send(*chatter(MARCH_2026 + DAY, MARCH_2026 + WEEK, 1))
-    assert [brand.id for brand in insights.brands()] == ["globex", "acme"]
-    assert [brand.id for brand in Insights(store).brands()] == ["acme", "globex"]

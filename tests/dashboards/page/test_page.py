@@ -13,7 +13,7 @@ from brandpulse.dashboards.reports.html_page import write_html
 from brandpulse.stream.post import now_ms
 from tests.dashboards.reports.scene import END, MARKUP, START, break_source, scene
 from tests.dashboards.seeding import Feed, chatter, said
-from tests.support import ACME, MARCH_2026
+from tests.support import ACME, GLOBEX, MARCH_2026
 
 ANSWERS = {
     "Overview": "leads Globex on sentiment",
@@ -98,6 +98,13 @@ def test_figures_follow_corrections(store, page, visit):
     expect(figure(page, "Mentions")).to_have_text("2")
     page.get_by_role("button", name="Undo").click()
     expect(figure(page, "Mentions")).to_have_text("4")
+
+
+def test_it_opens_on_the_first_configured_brand_or_else_the_most_mentioned(store, page, visit):
+    Feed(store).send(said("1", "positive"), *(said(name, "positive", text="Globex") for name in "23"))
+    for brands, opening in (([ACME, GLOBEX], "Acme"), ([], "Globex")):
+        visit(Insights(store, brands), "view=creators")
+        expect(page.locator("h1")).to_contain_text(opening)
 
 
 def test_the_spam_list_offers_only_what_would_count_a_post_again(store, page, visit):
