@@ -57,10 +57,10 @@ def unpack_brands(packed: bytes) -> list[Brand]:
         raise BrandpulseError(f"the header {BRANDS_HEADER} cannot be read: {error}") from None
 
 
-def record_values(lines: bytes) -> Iterator[bytes]:
-    """Cuts JSON Lines into values of at most `RECORD_BYTES`. A longer line is a value by itself."""
+def record_values(lines: bytes, size: int = RECORD_BYTES) -> Iterator[bytes]:
+    """Cuts JSON Lines into values of at most `size` bytes. A longer line is a value by itself."""
     start = 0
     while start < len(lines):
-        end = lines.rfind(b"\n", start, start + RECORD_BYTES) + 1 or lines.index(b"\n", start) + 1
+        end = lines.rfind(b"\n", start, start + size) + 1 or lines.index(b"\n", start) + 1
         yield lines[start:end]
         start = end

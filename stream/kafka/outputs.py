@@ -16,6 +16,8 @@ from brandpulse.stream.verdicts import Verdicts
 
 log = logging.getLogger(__name__)
 
+# Larger than an input record, because the producer spends a quarter of a millisecond on each.
+_RECORD_BYTES = 512 * 2**10
 _ENCODER = msgspec.json.Encoder()
 _LABELS = np.array([*LABELS, None])
 
@@ -46,7 +48,7 @@ def output_records(
     }
     records = []
     for topic, lines in outputs.items():
-        for value in record_values(lines):
+        for value in record_values(lines, _RECORD_BYTES):
             if len(value) <= LINE_BYTES:
                 records.append(Record(topic, value))
             else:
