@@ -52,19 +52,19 @@ def reconcile(
 ) -> Settlement:
     """Take the events in order, so that how a stream is cut into batches changes nothing."""
     versions = {key: _as_stored(post) for key, post in stored.items()}
-    seen_once: dict[int, Arrival] = {}
+    firsts: dict[int, Arrival] = {}
     news = []
     ledger = Ledger()
     for event in events:
         key = event.key
-        if key in seen_once:
-            versions[key] = _as_arrived(seen_once.pop(key))
+        if key in firsts and key not in versions:
+            versions[key] = _as_arrived(firsts[key])
         if isinstance(event, Withdrawal):
             if key in versions or not event.follows_post:
                 versions[key] = Version(DELETED, UNKNOWN, UNKNOWN)
             ledger.notices += 1
         elif key not in versions:
-            seen_once[key] = event
+            firsts[key] = event
             news.append(event)
         elif versions[key].revision != DELETED and _update(versions[key], event, tracked, ledger):
             news.append(event)
@@ -74,8 +74,8 @@ def reconcile(
             ledger.unmatched += 1
     times = [arrival.post.created_at for arrival in news if arrival.found]
     ledger += Ledger(counted=len(times), unmatched=len(news) - len(times), undated=times.count(None))
-    rewritten = [version.arrival for version in versions.values() if version.arrival]
-    return Settlement([*rewritten, *seen_once.values()], versions, ledger)
+    latest = dict.fromkeys(stored) | firsts | {key: version.arrival for key, version in versions.items()}
+    return Settlement([arrival for arrival in latest.values() if arrival is not None], versions, ledger)
 
 
 def _update(version: Version, arrival: Arrival, tracked: Set[int], ledger: Ledger) -> bool:
