@@ -32,6 +32,8 @@ SERVER_OPTIONS = {
     "loglevel": "warning",
 }
 _POLL_SECONDS = 0.005
+# The server takes back a batch that did not fit, so a full disk may have room for nearly the largest.
+_FULL_DISK_BYTES = 16 * 2**20
 
 
 @contextmanager
@@ -95,7 +97,7 @@ def _check_alive(folder: Path) -> None:
             f"another command is running the private Redis server in {folder}, and its socket is not in this "
             "one's temporary folder. Stop that command, or give both the redis setting"
         )
-    if shutil.disk_usage(folder).free < 2**20:
+    if shutil.disk_usage(folder).free < _FULL_DISK_BYTES:
         raise BrandpulseError(f"the disk that holds {folder} is full. Free some space and run this again")
     last_words = (folder / LOG).read_text(errors="replace").strip().rpartition("\n")[2]
     raise BrandpulseError(f"the private Redis server in {folder} has stopped: {last_words}")
