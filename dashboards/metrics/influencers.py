@@ -30,12 +30,14 @@ def influencers(scope: Scope, role: Role | None, limit: int) -> list[Influencer]
         mentions = scope.select(brand)
         if not mentions:
             continue
-        tally = _Tally(mentions, mentions["author_number"], len(mentions.authors), scope.zone)
-        keys = mentions.authors.keys
+        authors = mentions["author_number"]
+        counts = mentions.counts_by(authors, len(mentions.authors))
         ranked = [
-            (side, rank, int(keys[author]), score)
+            (side, rank, key, score)
             for side in ([role] if role else _SIDES)
-            for rank, (author, score) in enumerate(tally.leaders(side, keys, limit), 1)
+            for rank, (key, score) in enumerate(
+                _leaders(mentions, authors, counts, side, limit, scope.zone), 1
+            )
         ]
         figures = author_figures(scope, mentions, [key for _, _, key, _ in ranked], scope.start, scope.end)
         found += [
@@ -43,6 +45,34 @@ def influencers(scope: Scope, role: Role | None, limit: int) -> list[Influencer]
             for (side, rank, _, score), fields in zip(ranked, figures, strict=True)
         ]
     return found
+
+
+def _leaders(
+    mentions: Mentions, authors: Column, counts: Column, role: Role, limit: int, zone: tzinfo
+) -> list[tuple[int, float]]:
+    """Authors' keys and scores. Whoever took the side only once comes after all who did so again.
+
+    Most authors write once, so the first tier spares tallying most of the mentions.
+    """
+    side, other_side = _SIDES[role]
+    taken = counts[:, side].copy()
+    leaders: list[tuple[int, float]] = []
+    for in_tier in (taken > 1, taken == 1):
+        if len(leaders) == limit:
+            break
+        tier = np.flatnonzero(in_tier)
+        tier = tier[(taken[tier] > counts[tier, other_side]) & (tier != 0)]
+        if not len(tier):
+            continue
+        numbers = np.full(len(taken), -1, np.int32)
+        numbers[tier] = np.arange(len(tier))
+        renumbered = numbers.take(authors)
+        theirs = np.flatnonzero(renumbered >= 0)
+        scores = _Tally(mentions.at(theirs), renumbered.take(theirs), len(tier), zone).scores(side)
+        keys = mentions.authors.keys[tier]
+        best = smallest(limit - len(leaders), -scores, -taken[tier], keys)
+        leaders += zip(keys[best].tolist(), scores[best].tolist(), strict=True)
+    return leaders
 
 
 def author_figures(
@@ -109,27 +139,12 @@ class _Tally:
             # An index that repeats is still raised only once.
             self.active_days[of_one_day] += 1
 
-    def leaders(self, role: Role, keys: Column, limit: int) -> list[tuple[int, float]]:
-        """Authors' numbers and scores. Whoever took the side only once comes after all who did so again."""
-        side, other_side = _SIDES[role]
-        taken = self.counts[:, side]
-        leaning = np.flatnonzero(taken > self.counts[:, other_side])
-        leaning = leaning[leaning != 0]
-        again = taken[leaning] > 1
-        leaders: list[tuple[int, float]] = []
-        for tier in (again, ~again):
-            if len(leaders) < limit:
-                authors = leaning[tier]
-                scores = self._scores(authors, side)
-                best = smallest(limit - len(leaders), -scores, -taken[authors], keys[authors])
-                leaders += zip(authors[best].tolist(), scores[best].tolist(), strict=True)
-        return leaders
-
-    def _scores(self, authors: Column, side: int) -> Column:
-        weighted = self.counts.take(authors, 0) - (1 - ECHO_WEIGHT) * self.echoes.take(authors, 0)
+    def scores(self, side: int) -> Column:
+        """Every author has to have a scored mention."""
+        weighted = self.counts - (1 - ECHO_WEIGHT) * self.echoes
         scored = sum(weighted[:, label] for label in range(OUTCOMES - 1))
-        amplification = self.engagement[authors] / np.maximum(self.measured[authors], 1)
-        influence = 1 + np.log10((1.0 + np.maximum(self.followers[authors], 0)) * (1 + amplification))
-        counted = np.minimum(scored, POSTS_PER_DAY * self.active_days[authors])
+        amplification = self.engagement / np.maximum(self.measured, 1)
+        influence = 1 + np.log10((1.0 + np.maximum(self.followers, 0)) * (1 + amplification))
+        counted = np.minimum(scored, POSTS_PER_DAY * self.active_days)
         scores: Column = wilson_lower(counted * (weighted[:, side] / scored), counted) ** 2 * influence
         return scores
