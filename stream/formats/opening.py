@@ -9,7 +9,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from functools import partial
 from pathlib import Path, PurePath
 from typing import IO, NamedTuple, TextIO, cast
@@ -24,7 +24,9 @@ from brandpulse.stream.formats.tables import Table
 log = logging.getLogger(__name__)
 
 _BLOCK = 2**16
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
+_ENCODING_SAMPLE = 2**20
+# Given more to choose from, chardet takes short Western texts for Greek, Cyrillic or Vietnamese.
+_ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
 # Of an X archive's scripts only the posts are read: the others hold private messages and likes.
 _RECORDING = re.compile(
     r".*\.(csv|tsv|tab|json|jsonl|ndjson|xlsx|xlsm|xls|ods|gz|bz2|xz|zst|zip)|(note-)?tweets?(-part\d+)?\.js",
@@ -34,7 +36,6 @@ _RECORDING = re.compile(
 _JSON_HEAD = re.compile(rb'\s*(?:\[\s*[\[{]|\{|window\.)|(?:.*\n){1,3}\{\s*"')
 _JSON_NAME = re.compile(r".*\.(?:jsonl?|ndjson)(?:\.\w{2,3})?", re.IGNORECASE)
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 _WORKBOOK_PARTS = frozenset(("xl/workbook.xml", "xl/workbook.bin", "content.xml"))
 
 
@@ -72,9 +73,8 @@ def contents(
         head = stream.peek(_BLOCK)
         if not head.startswith((_ZIP, _OLD_EXCEL)):
             is_json = bool(_JSON_HEAD.match(head))
-            encoding = options.encoding or (
-                "utf-16" if head.startswith(_UTF_16) else tables.usual_encoding(head)
-            )
+            # JSON with no byte-order mark is UTF-8 by its standard.
+            encoding = options.encoding or ("utf-8" if is_json else _encoding(source, stream))
             text = io.TextIOWrapper(stream, encoding, errors="surrogateescape")
             stack.callback(text.detach)
             yield source, _text_contents(source, text, options, short_cut, is_json=is_json)
@@ -190,6 +190,25 @@ def _decompressed(file: IO[bytes]) -> AbstractContextManager[io.BufferedReader]:
     return cast(AbstractContextManager[io.BufferedReader], opened)
 
 
+def _encoding(source: Input, stream: io.BufferedReader) -> str:
+    head = stream.peek(_BLOCK)
+    if not source.live:
+        with suppress(EOFError):  # A cut download is reported once its posts have been read.
+            head = stream.read(_ENCODING_SAMPLE)
+        stream.seek(0)
+    usual = tables.usual_encoding(head)
+    if head.isascii():
+        return usual
+    import chardet
+
+    guess = chardet.detect(head, max_bytes=len(head), include_encodings=_ENCODINGS, no_match_encoding=None)
+    if guess["encoding"] == "Windows-1252" and not source.quiet:
+        log.warning(
+            "%s is not UTF-8 and is read as Windows-1252. If it is not, pass --encoding.", source.name
+        )
+    return guess["encoding"] or usual
+
+
 def _text_contents(
     source: Input, text: TextIO, options: ReadOptions, short_cut: ShortCut | None, *, is_json: bool
 ) -> Table | Documents:
@@ -207,29 +226,4 @@ def _text_contents(
             f"{source.name} is not JSON, CSV or a workbook. If it is text, pass --encoding."
         )
     lines = json_text.whole_lines(first, text)
-    if not options.encoding:
-        lines = _decoded(source, lines, number)
     return tables.read_delimited(source.name, lines, number, options.columns, live=source.live)
-
-
-def _decoded(source: Input, lines: Iterator[str], start: int) -> Iterator[str]:
-    """Joined or edited files mix encodings, so one character's bytes must not decide for the others."""
-    warned = source.quiet
-    for number, line in enumerate(lines, start):
-        if line.isascii() or not json_text.has_surrogate(line):
-            yield line
-            continue
-        if not warned:
-            log.warning(
-                "%s:%s: bytes that are not UTF-8 are read as Windows-1252. To change that, pass --encoding.",
-                source.name,
-                number,
-            )
-            warned = True
-        yield _BEYOND_ASCII.sub(_decoded_run, line)
-
-
-def _decoded_run(run: re.Match[str]) -> str:
-    from ftfy import guess_bytes
-
-    return guess_bytes(run[0].encode(errors="surrogateescape"))[0]

@@ -79,26 +79,21 @@ def test_a_resaved_table_reads_the_same(read, content):
     assert read(content) == POSTS
 
 
-def test_windows_1252_is_read_far_into_the_file_and_the_user_is_told_once(read, caplog):
-    content = "text\n" + f"{'plain ' * 1000}\n" * 200 + "café\nI don’t, sí\n"
-    assert [post.text for post in read(content.encode("cp1252"))[-2:]] == ["café", "I don’t, sí"]
-    [warning] = caplog.messages
-    assert "posts.csv:202" in warning
-    assert "Windows-1252" in warning
+def test_an_accent_far_into_the_file_settles_its_encoding_and_the_user_is_told(read, caplog):
+    content = "text\n" + "plain words\n" * 20_000 + "café\nI don’t\n"
+    assert [post.text for post in read(content.encode("cp1252"))[-2:]] == ["café", "I don’t"]
+    assert "Windows-1252" in caplog.text
 
 
-@pytest.mark.parametrize("text", ["naïve", "don’t 😡", "tệ quá, đều ổn"])
-@pytest.mark.parametrize("place", range(3))
-def test_a_stray_latin_1_byte_changes_nothing_else(read, text, place):
-    rows = [f'"{text}",mai' for _ in range(3)]
-    rows[place] = f'"{text}",René'
-    clean = "\n".join(["text,author", *rows]).encode()
-    assert read(clean.replace("é".encode(), b"\xe9")) == read(clean)
+def test_an_accent_after_the_first_mebibyte_is_not_guessed_at(read):
+    content = ("text\n" + f"{'plain ' * 1000}\n" * 200 + "café\n").encode("cp1252")
+    assert "--encoding" in read(content)[-1].reason
+    assert read(content, encoding="cp1252")[-1].text == "café"
 
 
-def test_a_row_that_is_not_in_the_named_encoding_is_rejected(read):
-    first, bad = read("text\ntệ quá\n".encode() + b"caf\xe9\n", encoding="utf-8")
-    assert first.text == "tệ quá"
+def test_a_stray_byte_spoils_only_its_row(read):
+    first, bad, last = read("text\ntệ quá\n".encode() + b"caf\xe9\n" + "đều ổn\n".encode())
+    assert (first.text, last.text) == ("tệ quá", "đều ổn")
     assert "--encoding" in bad.reason
 
 
