@@ -114,7 +114,7 @@ def render(evaluation: Evaluation) -> Group:
     return Group(_summary(evaluation), "", _class_table(evaluation), "", _confusion_table(evaluation))
 
 
-def _percent(fraction: float | None) -> str:
+def percent(fraction: float | None) -> str:
     return "n/a" if fraction is None else f"{fraction:.1%}"
 
 
@@ -125,14 +125,14 @@ def _summary(evaluation: Evaluation) -> Table:
         table.add_row("Judged", "positive against negative, since no row is labelled neutral")
     if evaluation.unscored:
         table.add_row("Unscored", f"{evaluation.unscored:,} in languages with no model, counted as wrong")
-    table.add_row("Accuracy", _percent(evaluation.accuracy))
-    table.add_row("Macro recall", _percent(evaluation.macro_recall))
-    table.add_row("Macro F1", _percent(evaluation.macro_f1))
+    table.add_row("Accuracy", percent(evaluation.accuracy))
+    table.add_row("Macro recall", percent(evaluation.macro_recall))
+    table.add_row("Macro F1", percent(evaluation.macro_f1))
     net = evaluation.net_sentiment
     if net.predicted is not None:
         gap = f"{net.labelled:+.1f} labelled, {net.predicted:+.1f} predicted, an error of {net.error:.1f}"
         table.add_row("Net sentiment", gap)
-    table.add_row("Calibration error", _percent(evaluation.calibration_error))
+    table.add_row("Calibration error", percent(evaluation.calibration_error))
     return table
 
 
@@ -147,7 +147,7 @@ def _class_table(evaluation: Evaluation) -> Table:
     table = _table("Label", ["Rows", "Precision", "Recall", "F1"])
     for label, figures in evaluation.classes.items():
         fractions = figures.precision, figures.recall, figures.f1
-        table.add_row(label, f"{figures.rows:,}", *map(_percent, fractions))
+        table.add_row(label, f"{figures.rows:,}", *map(percent, fractions))
     return table
 
 

@@ -70,7 +70,7 @@ def check_redis(store: Store) -> Check:
 
 def check_inputs(store: Store) -> Check:
     if rejected := len(store.rejections):
-        yield "warning", f"{rejected:,} records were rejected. See them with `brandpulse rejected list`"
+        yield "warning", f"Rejected records: {rejected:,}. See them with `brandpulse rejected list`"
     for name, status in source_statuses(store).all().items():
         if (state := status.state(now_ms())) == "stale":
             cause = status.trouble or "it has gone quiet"

@@ -7,7 +7,6 @@ from scipy.special import log_softmax
 
 from brandpulse.training.loop import TrainingSet
 
-# A few validation rows that are all judged right would otherwise drive it to 0.
 TEMPERATURES = (0.25, 10.0)
 
 
@@ -26,4 +25,7 @@ def calibrated_loss(logits: NDArray[np.floating], rows: TrainingSet) -> float:
 
 def _loss(temperature: float, logits: NDArray[np.floating], rows: TrainingSet) -> float:
     chances = log_softmax(logits.astype(np.float64) / temperature, axis=1)
-    return -float(np.average(chances[np.arange(len(logits)), rows.targets], weights=rows.weights))
+    # Platt's prior: a few rows that are all judged right do not show that the model is never wrong.
+    doubt = 2 / (len(logits) + 2)
+    fits = (1 - doubt) * chances[np.arange(len(logits)), rows.targets] + doubt * chances.mean(axis=1)
+    return -float(np.average(fits, weights=rows.weights))

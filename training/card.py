@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from brandpulse.inference.evaluation import Evaluation
+from brandpulse.inference.evaluation import Evaluation, percent
 from brandpulse.inference.sentiment import Example
 from brandpulse.training.loop import History
 from brandpulse.training.trainee import Trainee
@@ -26,7 +26,7 @@ def model_card(
                 label,
                 f"{counts[label]:,}",
                 f"{figures.rows:,}",
-                *map(_percent, (figures.precision, figures.recall, figures.f1)),
+                *map(percent, (figures.precision, figures.recall, figures.f1)),
             ]
             for label, figures in validation.classes.items()
         ),
@@ -54,8 +54,8 @@ learning rate of {schedule.learning_rate:g} with seed {schedule.seed}.
 
 ## Validation
 
-Accuracy {_percent(validation.accuracy)}, macro recall {_percent(validation.macro_recall)} and macro F1 \
-{_percent(validation.macro_f1)}, from the exported graph on {validation.rows:,} rows that were kept \
+Accuracy {percent(validation.accuracy)}, macro recall {percent(validation.macro_recall)} and macro F1 \
+{percent(validation.macro_f1)}, from the exported graph on {validation.rows:,} rows that were kept \
 out of training. They also chose the epoch and calibrated the scores, so expect a little less on new text.
 
 {classes}
@@ -68,7 +68,3 @@ It knows the subjects, the style and the labelling habits of its training rows. 
 `brandpulse evaluate` before using it on another kind of text.
 It may hold words of those rows, names included.
 """
-
-
-def _percent(fraction: float | None) -> str:
-    return "n/a" if fraction is None else f"{fraction:.1%}"
