@@ -9,7 +9,7 @@ from torch import nn
 from brandpulse.inference.bundle import Bundle
 from brandpulse.inference.errors import BrandpulseError
 from brandpulse.training.architectures import accurate, fast
-from brandpulse.training.loop import Schedule
+from brandpulse.training.loop import Schedule, rate_groups
 from brandpulse.training.quantising import export_quantised, recovered_weights
 from brandpulse.training.trainee import Trainee
 
@@ -17,8 +17,7 @@ from brandpulse.training.trainee import Trainee
 LEAST_STEPS = 200
 MOST_EPOCHS = 12
 BATCH_SIZE = 32
-# A row of `fast`'s table learns only from the few posts that hold its word.
-TABLE_RATE = 4e-3
+TABLE_RATE = 4e-3  # of `fast`
 
 
 def trainee_from(bundle: Bundle, rows: int) -> Trainee:
@@ -34,8 +33,7 @@ def trainee_from(bundle: Bundle, rows: int) -> Trainee:
     groups: list[dict[str, Any]] | None = None
     if isinstance(network, fast.FastNetwork):
         schedule = Schedule(epochs, BATCH_SIZE, 4e-4, weight_decay=0)
-        others = [weights for weights in network.parameters() if weights is not network.table.weight]
-        groups = [{"params": others}, {"params": [network.table.weight], "lr": TABLE_RATE}]
+        groups = rate_groups(network, network.table, TABLE_RATE)
     else:
         schedule = Schedule(epochs, BATCH_SIZE, 5e-5, warm_up=0.1, bfloat16=True)
     return Trainee(

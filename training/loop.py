@@ -67,6 +67,12 @@ def best_device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def rate_groups(model: nn.Module, table: nn.Embedding, table_rate: float) -> list[dict[str, Any]]:
+    """For `fit`: a table has its own rate, as each row learns only from the posts that hold its word."""
+    others = [weights for weights in model.parameters() if weights is not table.weight]
+    return [{"params": others}, {"params": [table.weight], "lr": table_rate}]
+
+
 def fit(
     model: nn.Module,
     data: TrainingSet,

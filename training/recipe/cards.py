@@ -16,7 +16,7 @@ from brandpulse.training.card import markdown_table
 from brandpulse.training.data_folder import read_rows
 from brandpulse.training.recipe.noising import without_accents
 from brandpulse.training.recipe.plans import PLANS
-from brandpulse.training.recipe.sources import SLANG, SOURCES
+from brandpulse.training.recipe.sources import SLANG, SOURCES, Source
 
 
 class Measure(NamedTuple):
@@ -46,10 +46,9 @@ _FIGURES = {
     "calibration_error": "Calibration error",
 }
 _FAULTS = {
-    "en": "Its tweets are from 2009 to 2020, so newer slang is thinly covered.",
-    "vi": "Its labelled Vietnamese is mostly product reviews, and none of it has targets: what it knows of "
-    "two brands in a post comes from composed and written posts, and it can mix the two up. "
-    "It often calls a mixed review neutral.",
+    "en": "Its real tweets are from 2009 to 2020. Newer slang it knows only from model-written posts.",
+    "vi": "Its real Vietnamese is mostly product reviews with no targets. What it knows of other trades, and of "
+    "two brands in a post, comes from model-written posts. It often calls a mixed review neutral.",
 }
 
 
@@ -69,7 +68,7 @@ def write_card(bundle: Bundle, data: Path, account: str) -> None:
     sources = markdown_table(
         ["Set", "Used for", "Credit", "Terms"],
         (
-            [f"`{source.name}`", "labels" if source.weight else "text only", source.credit, source.terms]
+            [f"`{source.name}`", _use(source), source.credit, source.terms]
             for source in (*SOURCES[language], *[SLANG] * (language == "vi"))
         ),
     )
@@ -88,8 +87,9 @@ row routed to no model counts as wrong. Epochs and the temperature were chosen o
 
 ## Training
 
-The posts come from the sets below, and from posts and clauses that a language model wrote and labelled for
-this project. Every text that is in a test split or a measured set was removed first.
+The posts come from the sets below, and from posts, clauses and word ratings that a language model wrote and
+labelled for this project. "Model labels" are its labels for some posts of a set: no person checked them.
+Every text that is in a test split or a measured set was removed first.
 
 {fill(account, width=110)}
 
@@ -107,6 +107,11 @@ text. Judge whether weights learnt from them suit your use.
 - It has not been tested for bias between dialects or groups of people. Do not judge a person by it.
 """
     (bundle.folder / CARD_FILE).write_text(card, encoding="utf-8")
+
+
+def _use(source: Source) -> str:
+    uses = ["labels"] * bool(source.weight) + ["model labels"] * source.relabelled
+    return ", ".join(uses) or "text only"
 
 
 def _evaluated(bundle: Bundle, data: Path, measure: Measure) -> dict[str, Any]:

@@ -7,36 +7,19 @@ import re
 import tomllib
 from importlib.resources import files
 from random import Random
-from typing import Any
 
 from brandpulse.inference.preparation.text import OTHER, TARGET
 from brandpulse.inference.sentiment import LABELS, Label
-from brandpulse.training.recipe.marked import Labelled
+from brandpulse.training.recipe.marked import Labelled, swap_brands
 
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _SLOT = re.compile(r"<([a-z]+)>")
-_SWAP_BRANDS = str.maketrans(TARGET + OTHER, OTHER + TARGET)
-
-
-def written_posts(language: str) -> list[Labelled]:
-    """The whole posts in posts/. One with two brands stands twice, once for each."""
-    posts = []
-    for labels, lines in _read("posts", language).items():
-        label, *rivals = labels.split()
-        for line in lines.splitlines():
-            text = line.replace("<brand>", TARGET).replace("<rival>", OTHER)
-            posts += [Labelled(text, label), *(Labelled(text.translate(_SWAP_BRANDS), one) for one in rivals)]
-    return posts
-
-
-def _read(folder: str, language: str) -> dict[Any, Any]:
-    path = files("brandpulse.training.recipe") / folder / f"{language}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8"))
 
 
 class Composer:
     def __init__(self, language: str, random: Random) -> None:
-        phrases = _read("phrases", language)
+        file = files("brandpulse.training.recipe") / "phrases" / f"{language}.toml"
+        phrases = tomllib.loads(file.read_text(encoding="utf-8"))
         self._random = random
         self._clauses = {label: phrases["clauses"][label].splitlines() for label in LABELS}
         self._signs: dict[Label, list[str]] = {label: phrases["signs"][label].split("|") for label in LABELS}
@@ -65,7 +48,7 @@ class Composer:
         return first._replace(text=self._link(parts[0], "contrast", parts[1]))
 
     def varied(self, post: Labelled) -> Labelled:
-        """A written post, with its brands marked or named."""
+        """A model-labelled post, with its brands marked or named."""
         if OTHER in post.text:
             return post._replace(text=self._as_rival(post.text))
         text = post.text if TARGET in post.text or self._chance(0.5) else self._addressed(post.text)
@@ -120,7 +103,7 @@ class Composer:
         phrase, label, rivals_label = self._random.choice(self._comparisons)
         text = self._fill(phrase)
         if self._chance(0.5):
-            text, label = text.translate(_SWAP_BRANDS), rivals_label
+            text, label = swap_brands(text), rivals_label
         return Labelled(self._as_rival(text), label)
 
     def _label(self) -> Label:

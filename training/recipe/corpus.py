@@ -13,9 +13,10 @@ import xxhash
 from brandpulse.inference.preparation.text import OTHER, TARGET, mark_brands, normalise
 from brandpulse.inference.sentiment import Label, Passage, Span
 from brandpulse.training.data_folder import Row, read_rows
-from brandpulse.training.recipe.composing import Composer, written_posts
+from brandpulse.training.recipe.composing import Composer
 from brandpulse.training.recipe.marked import Labelled
-from brandpulse.training.recipe.sources import COMPLAINTS, MEASURED, SOURCES, WRITTEN, Source
+from brandpulse.training.recipe.model_labelled import relabelled, written_posts
+from brandpulse.training.recipe.sources import MEASURED, RELABELLED, SOURCES, WRITTEN, Source
 from brandpulse.training.splitting import text_key
 
 # A class that is rarer than this in its set is too noisy to be given its full share.
@@ -42,7 +43,8 @@ class Style(NamedTuple):
 @dataclass
 class Corpus:
     measured: set[str]  # `text_key` of every text that must not be learnt from
-    labelled: list[Labelled] = field(default_factory=list)
+    labelled: list[Labelled] = field(default_factory=list)  # by people
+    model_labelled: list[Labelled] = field(default_factory=list)
     texts: list[str] = field(default_factory=list)
     to_rewrite: list[str] = field(default_factory=list)  # a text stands once for each copy wanted
     styles: dict[str, Style] = field(default_factory=dict)
@@ -57,11 +59,17 @@ def read_corpus(folder: Path, language: str, random: Random) -> Corpus:
     for source, rows in dev.items():
         posts = _targeted(rows, random, 0) if source.targeted else ((row.text, row.label) for row in rows)
         corpus.dev[source.name] = [Labelled(text, label) for text, label in posts if label]
+    second_opinions = _add_relabelled(corpus, folder, language)
     for source, rows in sets.items():
-        _add(
-            corpus, source, [row for row in rows if text_key(_tidy(row.text)) not in corpus.measured], random
-        )
-    _add_written(corpus, language, random)
+        keys = [text_key(_tidy(row.text)) for row in rows]
+        kept = [
+            Row(row.text) if source.relabelled and key in second_opinions else row
+            for key, row in zip(keys, rows, strict=True)
+            if key not in corpus.measured
+        ]
+        _add(corpus, source, kept, random)
+    _add_written(corpus, language)
+    _add_copies(corpus, Composer(language, random))
     return corpus
 
 
@@ -85,11 +93,6 @@ def _add(corpus: Corpus, source: Source, rows: list[Row], random: Random) -> Non
 
     for _ in range(source.repeats if source.weight else 0):
         labelled = [Labelled(text, label) for text, label in posts() if label]
-        if source.name == COMPLAINTS:
-            replies = (row for row in rows if not row.label and row.text.startswith("@"))
-            labelled += [
-                Labelled(_maybe_branded(source, row, random), "negative", denied=True) for row in replies
-            ]
         corpus.labelled += _balanced(random.sample(labelled, min(source.most, len(labelled))), source.weight)
     corpus.texts += [text for text, _ in posts()]
     corpus.texts += [_tidy(row.text) for row in rows] if source.weight else []
@@ -99,19 +102,38 @@ def _add(corpus: Corpus, source: Source, rows: list[Row], random: Random) -> Non
         corpus.styles[source.name] = Style([text for text, _ in posts()], source.imitations)
 
 
-def _add_written(corpus: Corpus, language: str, random: Random) -> None:
-    composer = Composer(language, random)
-    posts = [post for post in written_posts(language) if text_key(post.text) not in corpus.measured]
-    corpus.dev[WRITTEN.name] = [post for post in posts if _is_held_out(post.text, WRITTEN)]
-    posts = [post for post in posts if not _is_held_out(post.text, WRITTEN)]
+def _add_relabelled(corpus: Corpus, folder: Path, language: str) -> set[str]:
+    """Returns the `text_key` of each post whose own label the model's replaces."""
+    learnt, held_out = {}, {}
+    for source in (source for source in SOURCES[language] if source.relabelled):
+        for row in relabelled(source.name, read_rows(folder, source.name, *source.splits)):
+            assert row.label
+            post = Labelled(_tidy(mark_brands(Passage(row.text, _spans(row)))), row.label)
+            key = text_key(_tidy(row.text))
+            if _is_held_out(_tidy(row.text), RELABELLED):
+                held_out[key] = post
+            elif key not in corpus.measured:
+                learnt[key] = post
+    corpus.measured |= held_out.keys()
+    corpus.dev[RELABELLED.name] = list(held_out.values())
+    corpus.model_labelled += _balanced(list(learnt.values()), RELABELLED.weight)
+    return set(learnt)
 
-    def copies(count: int) -> list[Labelled]:
-        return [composer.varied(post) for post in posts * count]
 
-    corpus.labelled += copies(WRITTEN.repeats)
-    corpus.texts += [post.text for post in copies(WRITTEN.repeats)]
-    corpus.to_rewrite += [post.text for post in copies(WRITTEN.rewrites)]
-    corpus.styles[WRITTEN.name] = Style([post.text for post in copies(1)], WRITTEN.imitations)
+def _add_written(corpus: Corpus, language: str) -> None:
+    learnt: list[Labelled] = []
+    held_out = corpus.dev[WRITTEN.name] = []
+    for post in written_posts(language):
+        if text_key(post.text) not in corpus.measured:
+            # Both readings of a post with two brands fall on one side.
+            (held_out if _is_held_out(post.text.replace(OTHER, TARGET), WRITTEN) else learnt).append(post)
+    corpus.model_labelled += learnt
+    corpus.styles[WRITTEN.name] = Style([post.text for post in learnt], WRITTEN.imitations)
+
+
+def _add_copies(corpus: Corpus, composer: Composer) -> None:
+    corpus.texts += [composer.varied(post).text for post in corpus.model_labelled]
+    corpus.to_rewrite += [composer.varied(post).text for post in corpus.model_labelled * WRITTEN.rewrites]
 
 
 def _is_held_out(text: str, source: Source) -> bool:
@@ -179,8 +201,8 @@ def _tidy(text: str) -> str:
 
 def _balanced(posts: list[Labelled], weight: float) -> list[Labelled]:
     """Each class of a set weighs the same, so that how the set was gathered does not tilt the model."""
-    counts = Counter((post.label, post.denied) for post in posts)
+    counts = Counter(post.label for post in posts)
     shares = {
         label: min(len(posts) / len(counts) / count, MOST_CLASS_WEIGHT) for label, count in counts.items()
     }
-    return [post._replace(weight=weight * shares[post.label, post.denied]) for post in posts]
+    return [post._replace(weight=weight * shares[post.label]) for post in posts]

@@ -8,13 +8,17 @@ from brandpulse.inference.preparation.text import OTHER, TARGET
 from brandpulse.inference.sentiment import Label, Passage
 
 _MARK = re.compile(f"[{TARGET}{OTHER}]")
+_SWAP = str.maketrans(TARGET + OTHER, OTHER + TARGET)
 
 
 class Labelled(NamedTuple):
     text: str
     label: Label
     weight: float = 1.0
-    denied: bool = False  # all that is known is that it has one of the other two labels
+
+
+def swap_brands(text: str) -> str:
+    return text.translate(_SWAP)
 
 
 def passages(texts: Iterable[str]) -> list[Passage]:

@@ -16,12 +16,13 @@ from brandpulse.inference.preparation.base import Preparation
 from brandpulse.inference.preparation.text import TARGET
 from brandpulse.inference.sentiment import LABELS
 from brandpulse.training.architectures import fast
-from brandpulse.training.loop import Schedule
+from brandpulse.training.loop import Schedule, rate_groups
 from brandpulse.training.recipe import material
 from brandpulse.training.recipe.composing import Composer
 from brandpulse.training.recipe.corpus import Corpus
 from brandpulse.training.recipe.marked import Labelled, passages
-from brandpulse.training.recipe.plans import Plan
+from brandpulse.training.recipe.model_labelled import lexicon
+from brandpulse.training.recipe.plans import Mix, Plan
 from brandpulse.training.recipe.students import (
     SOFTENING,
     exercises,
@@ -35,9 +36,7 @@ from brandpulse.training.recipe.vocabulary import pretrained_tokenizer
 
 ACCURATE_SCHEDULE = Schedule(1, 48, 1.5e-4, bfloat16=True)
 FAST_SCHEDULE = Schedule(2, 512, 4e-3, weight_decay=0.1)
-SEEN_SHARE = 0.7
-# A few words cost a third as much to score as a post, and say more exactly which word mattered.
-FRAGMENT_WORDS = (3, 9)
+TABLE_RATE = 3e-4
 LABEL_SHARE = 0.86  # of a labelled post's scores
 PAIRS_SCORED = 25_000
 
@@ -53,51 +52,55 @@ def bundles(plan: Plan, corpus: Corpus, data: Path, out: Path) -> Iterator[Bundl
 def account(plan: Plan, tier: str) -> str:
     """For the card."""
     if tier != fast.NAME:
-        return "It was fine-tuned on a CPU, on the labelled posts, with no teacher."
+        return f"It was fine-tuned on a CPU, in {len(plan.passes)} passes over the labelled posts, with no teacher."
     return (
-        "It was trained on a CPU, on the labelled posts, on `accurate`'s scores for other posts, fragments "
-        "and words, and on mistyped copies of all these. Its word vectors were guided by the embedding table "
+        "It was trained on a CPU, on the labelled posts, on `accurate`'s scores for other posts, splices, "
+        "fragments and words, and on mistyped copies of all these. Its word vectors were guided by the embedding table "
         f"of `{plan.teacher}` (MIT)."
     )
 
 
 def _accurate(plan: Plan, corpus: Corpus, data: Path, random: Random) -> tuple[nn.Module, Preparation]:
+    """It ends on the model-labelled posts, which are most like what users give it."""
     network, preparation = pretrained_encoder(plan, corpus)
-    for _ in range(plan.passes):
-        learn_labels(network, preparation, corpus, _one_pass(plan, corpus, data, random), ACCURATE_SCHEDULE)
+    for mix in plan.passes:
+        posts = _one_pass(plan, mix, corpus, data, random)
+        groups = rate_groups(network, network.table, TABLE_RATE)
+        learn_labels(network, preparation, corpus, posts, ACCURATE_SCHEDULE, groups)
     return network, preparation
 
 
-def _one_pass(plan: Plan, corpus: Corpus, data: Path, random: Random) -> list[Labelled]:
-    """A light post is met less often, which takes less time than meeting it at a lower weight."""
-    posts = [
-        post._replace(weight=max(post.weight * SEEN_SHARE, 1))
-        for post in material.labelled_posts(plan, corpus, random)
-        if random.random() < post.weight * SEEN_SHARE
-    ]
-    if not plan.accentless_share:
-        return posts
+def _one_pass(plan: Plan, mix: Mix, corpus: Corpus, data: Path, random: Random) -> list[Labelled]:
+    posts = _mixed(plan, mix, corpus, random)
     noised = noiser_for(plan, data, random).noised
-    posts = [post._replace(text=noised(post.text)) if random.random() < 0.35 else post for post in posts]
+    posts = [
+        post._replace(text=noised(post.text)) if random.random() < plan.noised_share / 2 else post
+        for post in posts
+    ]
     return [post for post in posts if material.allowed([post.text], corpus)]
+
+
+def _mixed(plan: Plan, mix: Mix, corpus: Corpus, random: Random) -> list[Labelled]:
+    """A light post is met less often, which takes less time than meeting it at a lower weight."""
+    posts = _drawn(material.labelled_posts(plan, corpus, random), mix.by_people, random)
+    for _ in range(mix.by_model):
+        posts += _drawn(material.model_labelled_posts(plan, corpus, random), 1, random)
+    return posts
 
 
 def _lessons(teacher: LocalClassifier, plan: Plan, corpus: Corpus, random: Random) -> Lessons:
     """Labelled and composed posts keep their own labels, which cost nothing. The teacher scores the rest."""
     composer = Composer(plan.language, random)
-    labelled = [post for post in material.labelled_posts(plan, corpus, random) if not post.denied]
-    known = _drawn(labelled, 1.5, random) + composer.posts(plan.composed // 2)
+    known = _mixed(plan, plan.fast_mix, corpus, random) + composer.posts(plan.composed // 4)
     known = [post for post in known if material.allowed([post.text], corpus)]
     shares = np.full((len(known), len(LABELS)), (1 - LABEL_SHARE) / 2)
     shares[np.arange(len(known)), [LABELS.index(post.label) for post in known]] = LABEL_SHARE
 
     tokenizer = pretrained_tokenizer(plan.teacher)
     words = material.common_words(corpus.texts, tokenizer)
-    terms = words + material.common_pairs(corpus.texts)[:PAIRS_SCORED]
-    styled = [text for style in corpus.styles.values() for text in random.choices(style.texts, k=4000)]
-    sources = corpus.texts + corpus.to_rewrite
-    fragments = [_fragment(text, random) for text in random.choices(sources, k=plan.fragments)]
-    texts = material.allowed([*styled, *random.sample(sources, plan.fragments // 6), *fragments], corpus)
+    pairs = material.common_pairs(corpus.texts)[:PAIRS_SCORED]
+    terms = list(dict.fromkeys([*words, *lexicon(plan.language), *pairs]))
+    texts = material.allowed(material.cut_texts(corpus, plan.fragments, random), corpus)
     texts += [f"{TARGET} {term}" for term in terms]
     logits = np.log(teacher.classify(passages(texts)) + 1e-6)
     return Lessons(
@@ -110,20 +113,14 @@ def _lessons(teacher: LocalClassifier, plan: Plan, corpus: Corpus, random: Rando
 
 def _drawn(posts: Sequence[Labelled], times: float, random: Random) -> list[Labelled]:
     """Each post about as often as its weight says."""
-    return [post for post in posts for _ in range(int(post.weight * times + random.random()))]
-
-
-def _fragment(text: str, random: Random) -> str:
-    words = text.split()
-    size = random.randint(*FRAGMENT_WORDS)
-    start = random.randrange(max(len(words) - size, 0) + 1)
-    fragment = " ".join(words[start : start + size])
-    return fragment if TARGET in fragment or random.random() < 0.6 else f"{TARGET} {fragment}"
+    return [
+        post._replace(weight=1) for post in posts for _ in range(int(post.weight * times + random.random()))
+    ]
 
 
 @torch.no_grad()
 def _vectors(plan: Plan, terms: Sequence[str], logits: NDArray[np.floating]) -> NDArray[np.float16]:
-    """What a term means, from a large model's table alone, and how it feels, from the teacher."""
+    """What a term means, by a large model's table, and how it feels, by the teacher and the lexicon."""
     table = AutoModel.from_pretrained(plan.teacher).get_input_embeddings().weight
     encodings = pretrained_tokenizer(plan.teacher).encode_batch_fast(
         [f" {term}" for term in terms], add_special_tokens=False
@@ -132,4 +129,6 @@ def _vectors(plan: Plan, terms: Sequence[str], logits: NDArray[np.floating]) -> 
     axes, _, _ = torch.pca_lowrank(means, 2 * VECTOR_WIDTH, niter=2)
     feelings = logits - logits.mean(axis=1, keepdims=True)
     feelings -= feelings.mean(axis=0)
-    return np.hstack([(axes / axes.std(0) / 2).numpy(), 2 * feelings]).astype(np.float16)
+    strengths = lexicon(plan.language)
+    rated = np.array([[strengths.get(term, 0)] for term in terms])
+    return np.hstack([(axes / axes.std(0) / 2).numpy(), 2 * feelings, 3 * rated]).astype(np.float16)

@@ -41,6 +41,9 @@ def _lessons(plan: Plan, corpus: Corpus, random: Random) -> Lessons:
         *material.rewritten_texts(plan, vocabulary, corpus, random),
         *material.imitated_texts(plan, corpus, random),
     ]
-    teacher = trained_teacher(plan, vocabulary, corpus, material.labelled_posts(plan, corpus, random))
+    posts = material.labelled_posts(plan, corpus, random) + material.model_labelled_posts(
+        plan, corpus, random
+    )
+    teacher = trained_teacher(plan, vocabulary, corpus, posts)
     terms = words + material.common_pairs(corpus.texts)
     return make_lessons(teacher, vocabulary, material.allowed(texts, corpus), terms)

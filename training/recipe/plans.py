@@ -1,8 +1,16 @@
 """The sizes of each language's models. The schedules here are those of the large teacher's route."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from brandpulse.training.loop import Schedule
+
+
+class Mix(NamedTuple):
+    """How many times a pass meets a post of full weight, by who labelled it."""
+
+    by_people: float
+    by_model: int
 
 
 @dataclass(frozen=True)
@@ -16,7 +24,8 @@ class Plan:
     accurate_schedule: Schedule
     fast_schedule: Schedule
     composed: int  # posts composed for the students; the teacher sees a fifth as many
-    passes: int  # of `accurate` over the labelled posts, when there is no GPU
+    passes: tuple[Mix, ...]  # of `accurate`, when there is no GPU
+    fast_mix: Mix  # the labelled posts among the lessons of `fast`, when there is no GPU
     fragments: int  # of posts, that `accurate` scores for `fast` when there is no GPU
     noised_share: float
     accentless_share: float  # of the noised copies
@@ -33,8 +42,9 @@ PLANS = {
         accurate_schedule=Schedule(3, 1024, 4e-4, bfloat16=True),
         fast_schedule=Schedule(10, 4096, 6e-3, weight_decay=0.03, patience=10),
         composed=80_000,
-        passes=1,
-        fragments=200_000,
+        passes=(Mix(0.7, 0), Mix(0.7, 0), Mix(0.5, 2)),
+        fast_mix=Mix(1.5, 4),
+        fragments=110_000,
         noised_share=0.35,
         accentless_share=0,
     ),
@@ -48,8 +58,9 @@ PLANS = {
         accurate_schedule=Schedule(4, 768, 3e-4, bfloat16=True),
         fast_schedule=Schedule(10, 2048, 5e-3, weight_decay=0.03, patience=10),
         composed=45_000,
-        passes=2,
-        fragments=80_000,
+        passes=(Mix(0.7, 0), Mix(0.7, 0), Mix(0.6, 1), Mix(0.6, 2)),
+        fast_mix=Mix(1.5, 4),
+        fragments=45_000,
         noised_share=1,
         accentless_share=0.65,
     ),

@@ -18,6 +18,7 @@ class Source(NamedTuple):
     targeted: bool = False
     branded: float = 0.4  # the share of its untargeted posts that are shown as said of a brand
     dev: str | int | None = None  # a split, or n to hold out one text in n
+    relabelled: bool = False  # some of its posts have a language model's labels, in labels/
 
 
 _SEMEVAL = "SemEval-2017 task 4: crowd workers; Rosenthal, Farra and Nakov 2017", "Not to be passed on"
@@ -77,13 +78,14 @@ SOURCES = {
         Source(
             "en/unlabelled_complaints",
             _ALL,
-            "Preoţiuc-Pietro et al. 2019; a complaint is taken as negative, other replies as not",
+            "Preoţiuc-Pietro et al. 2019; a complaint is taken as negative",
             _UNSTATED,
             repeats=3,
             rewrites=12,
             imitations=150_000,
             branded=0.8,
-            dev=8,
+            dev=16,
+            relabelled=True,
         ),
         Source(
             "en/unlabelled_ibm_care",
@@ -94,8 +96,9 @@ SOURCES = {
             rewrites=16,
             imitations=110_000,
             branded=0.8,
+            relabelled=True,
         ),
-        Source("en/sentiment140", _TRAIN, "Go, Bhayani and Huang 2009", _UNSTATED, 0),
+        Source("en/sentiment140", _TRAIN, "Go, Bhayani and Huang 2009", _UNSTATED, 0, relabelled=True),
         Source("en/amazon_apps", _TRAIN, *_AMAZON, 0),
         Source("en/amazon_electronics", _TRAIN, *_AMAZON, 0),
         Source("en/amazon_kindle", _TRAIN, *_AMAZON, 0),
@@ -106,8 +109,10 @@ SOURCES = {
         ),
         Source("vi/uit-vsfc", _TRAIN, "Nguyen et al. 2018", _UNSTATED, 0.5, most=5000, rewrites=2, dev="dev"),
         Source("vi/aivivn2019", _TRAIN, "The AIVIVN 2019 contest", _UNSTATED, 0.5, most=6000, rewrites=2),
-        Source("vi/shopee-30k", _ALL, "Reviewers' stars", _UNSTATED, 0.4, most=4000, rewrites=1),
-        Source("vi/hasaki", _ALL, "Reviewers' stars", _UNSTATED, 0.4, most=2000, rewrites=2),
+        Source(
+            "vi/shopee-30k", _ALL, "Reviewers' stars", _UNSTATED, 0.4, most=4000, rewrites=1, relabelled=True
+        ),
+        Source("vi/hasaki", _ALL, "Reviewers' stars", _UNSTATED, 0.4, most=2000, rewrites=2, relabelled=True),
         Source(
             "vi/uit-vsmec",
             _TRAIN,
@@ -116,13 +121,14 @@ SOURCES = {
             0.5,
             rewrites=8,
             dev="dev",
+            relabelled=True,
         ),
     ),
 }
 
-# The posts in posts/, which a language model wrote and labelled for this project
-WRITTEN = Source("written", _ALL, "", "", repeats=4, rewrites=80, imitations=100_000, dev=10)
-COMPLAINTS = "en/unlabelled_complaints"
+# The posts that a language model wrote for this project, and the public ones that it labelled
+WRITTEN = Source("written", _ALL, "", "", rewrites=6, imitations=100_000, dev=20)
+RELABELLED = Source("relabelled", _ALL, "", "", dev=16)
 SLANG = Source("vi/teencode", _ALL, "Community lists of slang spellings", _UNSTATED, 0)
 
 _WITH_TEST_SPLIT = """

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 import torch
 from numpy.typing import NDArray
-from torch import Tensor, nn
+from torch import nn
 from transformers import AutoModelForSequenceClassification
 
 from brandpulse.inference.preparation.base import Preparation
@@ -15,7 +15,7 @@ from brandpulse.inference.preparation.text import TARGET
 from brandpulse.inference.sentiment import LABELS
 from brandpulse.training.architectures.pretrained import PretrainedClassifier, model_inputs
 from brandpulse.training.batches import Batcher
-from brandpulse.training.loop import Schedule, TrainingSet, best_device, fit, predict
+from brandpulse.training.loop import Schedule, TrainingSet, best_device, fit, predict, rate_groups
 from brandpulse.training.recipe.corpus import Corpus
 from brandpulse.training.recipe.judging import DevSets
 from brandpulse.training.recipe.marked import Labelled, passages
@@ -68,10 +68,7 @@ def trained_teacher(
     table = nn.Embedding(len(rows), rows.shape[1], _weight=rows)
     classifier.set_input_embeddings(table)
     teacher = PretrainedClassifier(classifier)
-    groups: list[dict[str, Any]] = [
-        {"params": [weights for weights in teacher.parameters() if weights is not table.weight]},
-        {"params": [table.weight], "lr": TABLE_RATE},
-    ]
+    groups = rate_groups(teacher, table, TABLE_RATE)
     learn_labels(teacher, vocabulary.preparation, corpus, posts, plan.teacher_schedule, groups)
     return teacher
 
@@ -86,26 +83,10 @@ def learn_labels(
 ) -> None:
     data = TrainingSet(
         preparation.encode(passages(post.text for post in posts)),
-        np.array([LABELS.index(post.label) + len(LABELS) * post.denied for post in posts]),
+        np.array([LABELS.index(post.label) for post in posts]),
         np.array([post.weight for post in posts]),
     )
-    dev = DevSets(corpus.dev, preparation)
-    fit(_WithDenials(model), data, schedule, lambda _: dev.judge(model), groups=groups)
-
-
-class _WithDenials(nn.Module):
-    """Adds a logit for "not this label" to each label's, so that plain cross-entropy can learn from those.
-
-    Every label then counts three times in the softmax, which only adds a constant to the loss.
-    """
-
-    def __init__(self, model: nn.Module) -> None:
-        super().__init__()
-        self.model = model
-
-    def forward(self, tokens: Tensor) -> Tensor:
-        logits = self.model(tokens).float()
-        return torch.cat([logits, torch.logaddexp(logits.roll(1, -1), logits.roll(2, -1))], dim=-1)
+    fit(model, data, schedule, DevSets(corpus.dev, preparation).judge, groups=groups)
 
 
 @torch.no_grad()

@@ -6,10 +6,13 @@ import pytest
 
 from brandpulse.inference.preparation.text import OTHER, TARGET, mark_brands
 from brandpulse.inference.sentiment import LABELS
-from brandpulse.training.recipe.composing import Composer, written_posts
-from brandpulse.training.recipe.corpus import read_corpus
+from brandpulse.training.data_folder import Row
+from brandpulse.training.recipe import model_labelled
+from brandpulse.training.recipe.composing import Composer
+from brandpulse.training.recipe.corpus import Corpus, read_corpus
 from brandpulse.training.recipe.marked import passages
-from brandpulse.training.recipe.material import allowed
+from brandpulse.training.recipe.material import allowed, cut_texts
+from brandpulse.training.recipe.model_labelled import fingerprint, lexicon, relabelled, written_posts
 from brandpulse.training.recipe.noising import Noiser, without_accents
 from brandpulse.training.recipe.sources import MEASURED, SOURCES
 
@@ -27,6 +30,28 @@ def test_a_written_post_with_two_brands_is_labelled_for_each():
     labels = {post.text: post.label for post in written_posts("en")}
     assert labels[f"Love {TARGET}, can't stand {OTHER}"] == "positive"
     assert labels[f"Love {OTHER}, can't stand {TARGET}"] == "negative"
+
+
+def test_a_label_finds_its_public_post_by_fingerprint(tmp_path, monkeypatch):
+    line = f"{fingerprint('my Acme kettle leaks')}\tnegative\t3\t7\n{fingerprint('gone')}\tneutral\t0\t0\n"
+    (tmp_path / "labels").mkdir()
+    (tmp_path / "labels" / "kettles.tsv").write_text(line)
+    monkeypatch.setattr(model_labelled, "FOLDER", tmp_path)
+    rows = [Row("my  Acme\nkettle leaks", "positive"), Row("never labelled")]
+    assert relabelled("kettles", rows) == [Row("my Acme kettle leaks", "negative", "Acme")]
+
+
+def test_the_lexicon_has_words_and_pairs():
+    assert lexicon("en")["awful"] < 0 < lexicon("en")["superb"]
+    assert lexicon("vi")["thất vọng"] < 0 < lexicon("vi")["hài lòng"]
+
+
+def test_a_splice_keeps_the_target_of_one_post():
+    posts = [f"{TARGET} {word} {word} {word} {word} {word} {word} {TARGET}" for word in ("red", "blue")] * 200
+    texts = cut_texts(Corpus(set(), texts=posts, to_rewrite=posts), 200, Random(0))
+    splices = [text for text in texts if "red" in text and "blue" in text]
+    assert splices
+    assert {text.count(TARGET) for text in splices} == {1}
 
 
 def test_noise_keeps_the_brands():
