@@ -4,8 +4,6 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from brandpulse.inference.sentiment import LABELS, UNSCORED, Passage, Scorer, Scores
 from brandpulse.stream.errors import BrandpulseError
 from brandpulse.stream.matcher import Matcher
