@@ -40,10 +40,11 @@ def batches(
     for bucket in np.flatnonzero(np.bincount(buckets)):
         width = widths[bucket]
         rows = np.flatnonzero(buckets == bucket)
+        # All at once, because each run of the graph pushes numpy's code out of the processor's cache.
+        padded = pad(tokens, starts[rows], lengths[rows], width)
         step = max(most_tokens // width, 1)
         for first in range(0, len(rows), step):
-            chosen = rows[first : first + step]
-            yield chosen, pad(tokens, starts[chosen], lengths[chosen], width)
+            yield rows[first : first + step], padded[first : first + step]
 
 
 class Graph:
