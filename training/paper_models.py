@@ -42,6 +42,7 @@ class PaperModel:
     schedule: Schedule
     embedding_rate: float  # the embedding's learning rate, as a multiple of the schedule's
     vector_spread: float  # pretrained vectors are scaled to this standard deviation
+    random_share: float = 1  # the other terms' random vectors are scaled by this
 
     @property
     def words(self) -> Callable[[Passage], Words]:
@@ -60,6 +61,7 @@ class PaperModel:
             preparation = VietnamesePreparation.fit(texts, vectors)
         width = len(next(iter(vectors.values()))) if vectors else self.config.embedding_width
         network = self.network(replace(self.config, embedding_width=width), len(preparation.terms), classes)
+        network.embedding.table.weight.data *= self.random_share
         # Where words share a stem, the commonest comes last and wins.
         known = {
             number: vectors[word] for word in reversed(vectors) if (number := preparation.number_of(word))
@@ -81,7 +83,7 @@ class PaperModel:
         ]
         export = partial(export_graph, half_weights=True)
         return Trainee(
-            self.name, language, labels, preparation, network, self._schedule_for(rows), export, groups
+            self.name, language, labels, preparation, network, self.schedule_for(rows), export, groups
         )
 
     def trainee_from(self, bundle: Bundle, rows: int) -> Trainee:
@@ -93,7 +95,7 @@ class PaperModel:
         gentler = replace(self, schedule=replace(self.schedule, learning_rate=rate))
         return gentler.trainee(manifest.language, manifest.labels, bundle.preparation, network, rows)
 
-    def _schedule_for(self, rows: int) -> Schedule:
+    def schedule_for(self, rows: int) -> Schedule:
         batch_size = min(self.schedule.batch_size, max(MIN_BATCH, rows // MIN_EPOCH_STEPS))
         batch_size = max(batch_size, min(MAX_BATCH, rows // MAX_EPOCH_STEPS))
         epochs = min(self.schedule.epochs, max(MIN_EPOCHS, ROWS_SEEN // rows))

@@ -30,13 +30,12 @@ def run_all(
     data: Path,
     glove: Path,
     workspace: Workspace,
-    runs: int,
     processes: int,
 ) -> None:
     # CUDA does not survive a fork.
     with ProcessPoolExecutor(processes, multiprocessing.get_context("spawn")) as pool:
         _finish(pool, dict(_preparations(experiments, data, workspace)))
-        _finish(pool, dict(_runs(experiments, glove, workspace, runs)))
+        _finish(pool, dict(_runs(experiments, glove, workspace)))
 
 
 def _preparations(
@@ -50,12 +49,10 @@ def _preparations(
             yield f"words of {corpus.name}", partial(_write_texts, data, workspace, corpus)
 
 
-def _runs(
-    experiments: Sequence[Experiment], glove: Path, workspace: Workspace, runs: int
-) -> Iterator[tuple[str, Job]]:
+def _runs(experiments: Sequence[Experiment], glove: Path, workspace: Workspace) -> Iterator[tuple[str, Job]]:
     """First runs first, so that a comparison that is cut short has a figure in every row."""
     vectors = {"en": glove, "vi": workspace.vietnamese_vectors, "ar": None}
-    for run in range(runs):
+    for run in range(max(experiment.runs for experiment in experiments)):
         for experiment in experiments:
             corpus = experiment.corpus
             if run < experiment.runs and not workspace.result_path(experiment.name, run).exists():

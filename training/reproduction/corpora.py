@@ -77,6 +77,11 @@ def _sentiment140(folder: Path, positives_per_negative: float) -> Source:
     return Source(thin(sampled), thin(sliced))
 
 
+def _sentiment140_skewed(folder: Path) -> Source:
+    """Only the random rows, to save time."""
+    return Source(_sentiment140(folder, SKEWED_POSITIVES_PER_NEGATIVE).held_out)
+
+
 def _amazon(folder: Path, name: str) -> Source:
     return Source(_polar(read_rows(folder, f"en/amazon_{name}", "train", "test")))
 
@@ -100,9 +105,7 @@ def _official(
 
 AIRLINE = Corpus("Airline", _airline, folds=10)
 SENTIMENT140 = Corpus("Sentiment140, balanced", partial(_sentiment140, positives_per_negative=1))
-SENTIMENT140_SKEWED = Corpus(
-    "Sentiment140, 76% negative", partial(_sentiment140, positives_per_negative=SKEWED_POSITIVES_PER_NEGATIVE)
-)
+SENTIMENT140_SKEWED = Corpus("Sentiment140, 76% negative", _sentiment140_skewed)
 KINDLE = Corpus("Kindle", partial(_amazon, name="kindle"))
 APPS = Corpus("Apps", partial(_amazon, name="apps"))
 CDS = Corpus("CDs", partial(_amazon, name="cds"))

@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from dataclasses import replace
 from functools import cache
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -31,17 +32,19 @@ from brandpulse.training.reproduction.workspace import (
 from brandpulse.training.train import evaluate_answers, judge_on, labelled, labels_of
 from brandpulse.training.word_vectors import WordVectors, read_vectors
 
+BLOCKS = 10
 BASELINE_STRENGTHS = (1, 4, 16)
 # Character n-grams of more rows than this take longer than all else together.
 CHARACTER_GRAM_ROWS = 100_000
 
 
 def run_network(workspace: Workspace, experiment: Experiment, run: int, vector_file: Path | None) -> None:
-    started = time.monotonic()
+    started = time.process_time()
     split = workspace.split(experiment.corpus, run)
     labels = labels_of(_examples(split.training))
     torch.manual_seed(run)
-    vectors = _vectors(vector_file) if vector_file else {}
+    torch.set_flush_denormal(True)  # gradients that tiny slow a CPU down
+    vectors = _vectors_in_use(vector_file, split) if vector_file else {}
     model = experiment.model
     preparation, network = model.start([text.words for text in split.training], len(labels), vectors)
 
@@ -49,7 +52,7 @@ def run_network(workspace: Workspace, experiment: Experiment, run: int, vector_f
         return labelled(preparation.encode_words(text.words for text in texts), _examples(texts), labels)
 
     trainee = model.trainee(experiment.corpus.language, labels, preparation, network, len(split.training))
-    schedule = replace(trainee.schedule, seed=run, adversarial_push=experiment.adversarial_push)
+    schedule = replace(experiment.schedule(len(split.training)), seed=run)
     judge = judge_on(rows(split.validation))
     fit(network, rows(split.training), schedule, judge, groups=trainee.groups, quiet=True)
     answers = softmax(predict(network, rows(split.test).encoded), axis=1)
@@ -58,7 +61,7 @@ def run_network(workspace: Workspace, experiment: Experiment, run: int, vector_f
 
 def run_baseline(workspace: Workspace, corpus: Corpus, run: int) -> None:
     """Logistic regression on TF-IDF weights of word and character n-grams."""
-    started = time.monotonic()
+    started = time.process_time()
     split = workspace.split(corpus, run)
     grams = [TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|[^\w\s]", min_df=2, sublinear_tf=True)]
     if len(split.training) <= CHARACTER_GRAM_ROWS:
@@ -78,17 +81,35 @@ def run_baseline(workspace: Workspace, corpus: Corpus, run: int) -> None:
     _record(workspace.result_path(baseline_name(corpus), run), corpus, split, answers, started)
 
 
+def block_rows(test: list[Example]) -> list[list[int]]:
+    """Disjoint parts with a like mix of labels, the same for every model."""
+    by_label = sorted(range(len(test)), key=lambda row: test[row].label)
+    return [by_label[first::BLOCKS] for first in range(min(BLOCKS, len(test)))]
+
+
 def _record(path: Path, corpus: Corpus, split: Split, answers: NDArray[np.floating], started: float) -> None:
     training, test = _examples(split.training), _examples(split.test)
-    figures = evaluate_answers(test, labels_of(training), answers)
+    labels = labels_of(training)
+    figures = evaluate_answers(test, labels, answers)
+    blocks = [
+        getattr(evaluate_answers([test[row] for row in rows], labels, answers[rows]), corpus.measure)
+        for rows in block_rows(test)
+    ]
     commonest = Counter(example.label for example in training).most_common(1)[0][0]
     majority = getattr(evaluate_answers(test, [commonest], np.ones((len(test), 1))), corpus.measure)
-    result = Result(figures.accuracy, figures.macro_f1, majority, len(training), time.monotonic() - started)
+    seconds = time.process_time() - started
+    result = Result(figures.accuracy, figures.macro_f1, majority, len(training), seconds, blocks)
     write_whole(path, msgspec.json.encode(result))
 
 
 def _examples(texts: list[Text]) -> list[Example]:
     return [text.example for text in texts]
+
+
+def _vectors_in_use(path: Path, split: Split) -> WordVectors:
+    """The vectors of other words would never be read, and would slow every step."""
+    words = {word.replace(" ", "_") for text in chain(*split) for word in text.words}
+    return {word: vector for word, vector in _vectors(path).items() if word in words}
 
 
 @cache

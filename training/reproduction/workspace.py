@@ -36,7 +36,8 @@ class Result(msgspec.Struct):
     macro_f1: float
     majority: float  # by the corpus's measure, of always answering the commonest training label
     training_rows: int
-    seconds: float
+    seconds: float  # of CPU time
+    blocks: list[float] = []  # by the corpus's measure, on disjoint parts of the test rows
 
 
 class Workspace(NamedTuple):
