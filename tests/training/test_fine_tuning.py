@@ -1,6 +1,9 @@
 import shutil
+from pathlib import Path
 
+import numpy as np
 import pytest
+from scipy.special import softmax
 
 from brandpulse.inference.bundle import GRAPH_FILE, Bundle
 from brandpulse.inference.catalogue import BUNDLED_FOLDER
@@ -8,6 +11,7 @@ from brandpulse.inference.errors import BrandpulseError
 from brandpulse.inference.local import LocalClassifier
 from brandpulse.inference.sentiment import LABELS, Example, Passage
 from brandpulse.training.fine_tuning import trainee_from
+from brandpulse.training.loop import predict
 from brandpulse.training.selection import Rows
 from brandpulse.training.train import TrainingOptions, train_bundle
 from tests.training.posts import examples
@@ -33,3 +37,16 @@ def test_a_damaged_graph_is_named(tmp_path):
     (folder / GRAPH_FILE).write_bytes((folder / GRAPH_FILE).read_bytes()[:5000])
     with pytest.raises(BrandpulseError, match="damaged: its weights cannot be read"):
         trainee_from(Bundle(folder), 100)
+
+
+def test_a_bundle_of_the_first_release_scores_as_it_did_and_can_be_fine_tuned(tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-1-bundle.zip"), tmp_path)
+    bundle = Bundle(tmp_path)
+    posts = [
+        Passage("Acme was not late, but Globex was 😡", [(0, 4)], [(23, 29)]),
+        Passage("Giao hàng rất nhanh #tuyệt"),
+    ]
+    released = [[0.19183, 0.5519, 0.25627], [0.20712, 0.36909, 0.42379]]
+    np.testing.assert_allclose(LocalClassifier(bundle).classify(posts), released, atol=1e-4)
+    logits = predict(trainee_from(bundle, 100).model, bundle.preparation.encode(posts))
+    np.testing.assert_allclose(softmax(logits / 2, axis=1), released, atol=1e-4)  # its temperature
