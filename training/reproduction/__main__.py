@@ -25,7 +25,8 @@ def main(
         str, typer.Option(help='Only the rows whose name holds this, as in "acl-sa Airline".')
     ] = "",
     all_runs: Annotated[
-        bool, typer.Option("--all-runs", help="Every fold, or six seeds. This takes about ten times as long.")
+        bool,
+        typer.Option("--all-runs", help="Every fold, or six seeds. This takes about five times as long."),
     ] = False,
     runs: Annotated[
         int | None, typer.Option(min=1, help="This many folds or seeds for each row, if it has so many.")

@@ -1,4 +1,4 @@
-"""The rows of the comparison, with the runs and epochs that fit about two hours of CPU time."""
+"""The rows of the comparison, with the runs and epochs that keep it under two hours of CPU time."""
 
 from dataclasses import dataclass, replace
 from typing import Any
@@ -83,7 +83,7 @@ EXPERIMENTS = [
     Experiment(DNN_MHAT, corpora.CDS, 89.13, "185,532 rows"),
     Experiment(DNN_MHAT, corpora.ELECTRONICS, 91.12, "381,728 rows"),
     Experiment(DNN_MHAT, corpora.ASTD, 92.8, "AraBERT's embeddings", runs=6),
-    Experiment(ACL_SA_AIRLINE, corpora.AIRLINE, 94.01, "The same", runs=4),
+    Experiment(ACL_SA_AIRLINE, corpora.AIRLINE, 94.01, "The same", runs=6),
     Experiment(ACL_SA_SENTIMENT140, corpora.SENTIMENT140, paper_data="Not run"),
     Experiment(
         _scheduled(ACL_SA_SENTIMENT140, batch_size=128), corpora.SENTIMENT140_SKEWED, 87.12, "1,048,576 rows"
