@@ -83,9 +83,7 @@ def test_english(tier, text, label):
 
 
 @pytest.mark.parametrize(("text", "label"), CASES["vi"])
-def test_vietnamese(tier, text, label, request):
-    if tier == "accurate" and text.startswith("Globex"):
-        request.applymarker(pytest.mark.xfail(strict=True, reason="A known fault: see the model's card"))
+def test_vietnamese(tier, text, label):
     assert LABELS[scores(tier, "vi", about(text)).argmax()] == label
 
 

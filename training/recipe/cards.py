@@ -47,8 +47,8 @@ _FIGURES = {
 }
 _FAULTS = {
     "en": "Its real tweets are from 2009 to 2020. Newer slang it knows only from model-written posts.",
-    "vi": "Its real Vietnamese is mostly product reviews with no targets. What it knows of other trades, and of "
-    "two brands in a post, comes from model-written posts. It often calls a mixed review neutral.",
+    "vi": "Its real Vietnamese is mostly product reviews with no targets. What it knows of other trades, "
+    "and of two brands in a post, comes from model-written posts. It often calls a mixed review neutral.",
 }
 
 

@@ -1,5 +1,6 @@
 """The route that needs no GPU: `accurate` learns from the labels, and is then the teacher of `fast`."""
 
+import copy
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from random import Random
@@ -35,8 +36,10 @@ from brandpulse.training.recipe.teacher import VECTOR_WIDTH, Lessons, learn_labe
 from brandpulse.training.recipe.vocabulary import pretrained_tokenizer
 
 ACCURATE_SCHEDULE = Schedule(1, 48, 1.5e-4, bfloat16=True)
-FAST_SCHEDULE = Schedule(2, 512, 4e-3, weight_decay=0.1)
+FAST_SCHEDULE = Schedule(4, 512, 6e-3, weight_decay=0.08)
 TABLE_RATE = 3e-4
+# Mixing in the weights from before the last pass wins back what it made the model forget.
+EARLIER_SHARE = 0.3
 LABEL_SHARE = 0.86  # of a labelled post's scores
 PAIRS_SCORED = 25_000
 
@@ -52,11 +55,11 @@ def bundles(plan: Plan, corpus: Corpus, data: Path, out: Path) -> Iterator[Bundl
 def account(plan: Plan, tier: str) -> str:
     """For the card."""
     if tier != fast.NAME:
-        return f"It was fine-tuned on a CPU, in {len(plan.passes)} passes over the labelled posts, with no teacher."
+        return f"It was fine-tuned on a CPU, in {len(plan.passes)} passes over the labelled posts."
     return (
         "It was trained on a CPU, on the labelled posts, on `accurate`'s scores for other posts, splices, "
-        "fragments and words, and on mistyped copies of all these. Its word vectors were guided by the embedding table "
-        f"of `{plan.teacher}` (MIT)."
+        "fragments and words, and on mistyped copies of all these. Its word vectors were guided by the "
+        f"embedding table of `{plan.teacher}` (MIT)."
     )
 
 
@@ -64,9 +67,12 @@ def _accurate(plan: Plan, corpus: Corpus, data: Path, random: Random) -> tuple[n
     """It ends on the model-labelled posts, which are most like what users give it."""
     network, preparation = pretrained_encoder(plan, corpus)
     for mix in plan.passes:
+        before = copy.deepcopy(network)
         posts = _one_pass(plan, mix, corpus, data, random)
         groups = rate_groups(network, network.table, TABLE_RATE)
         learn_labels(network, preparation, corpus, posts, ACCURATE_SCHEDULE, groups)
+    for weights, earlier in zip(network.parameters(), before.parameters(), strict=True):
+        weights.detach().lerp_(earlier.detach().to(weights.device), EARLIER_SHARE)
     return network, preparation
 
 

@@ -59,7 +59,7 @@ PLANS = {
         fast_schedule=Schedule(10, 2048, 5e-3, weight_decay=0.03, patience=10),
         composed=45_000,
         passes=(Mix(0.7, 0), Mix(0.7, 0), Mix(0.6, 1), Mix(0.6, 2)),
-        fast_mix=Mix(1.5, 4),
+        fast_mix=Mix(3, 4),
         fragments=45_000,
         noised_share=1,
         accentless_share=0.65,

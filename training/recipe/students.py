@@ -39,7 +39,8 @@ from brandpulse.training.splitting import text_key
 # Softer scores say more of how near a post is to each label. Calibration sharpens them again.
 SOFTENING = 1.4
 WORDS, PAIRS, LEAST_COUNT = 30_000, 50_000, 5
-OWN_ROW_DROPOUT = 0.3
+OWN_ROW_DROPOUT = 0.5
+GUIDE_WIDTH = 256
 
 
 class Exercises(NamedTuple):
@@ -127,7 +128,9 @@ class _Guided(nn.Module):
         self.register_buffer("features", features, persistent=False)
         self.own = nn.Embedding(len(features), WIDTH, PADDING, _weight=torch.zeros(len(features), WIDTH))
         self.guide = nn.Sequential(
-            nn.Linear(features.shape[1], 128, bias=False), nn.ReLU(), nn.Linear(128, WIDTH, bias=False)
+            nn.Linear(features.shape[1], GUIDE_WIDTH, bias=False),
+            nn.ReLU(),
+            nn.Linear(GUIDE_WIDTH, WIDTH, bias=False),
         )
 
     def forward(self, rows: Tensor) -> Tensor:
