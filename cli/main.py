@@ -55,8 +55,9 @@ def main() -> None:
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     finally:
-        # Likewise for the searches that Python makes as it exits.
-        gc.freeze()
+        # Likewise for the searches that Python makes as it exits. Without those, torch reports leaks.
+        if "torch" not in sys.modules:
+            gc.freeze()
 
 
 def _crash(failure: threading.ExceptHookArgs) -> NoReturn:

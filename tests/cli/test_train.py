@@ -24,6 +24,7 @@ def test_an_interrupted_run_resumes_and_its_bundle_scores_without_torch(brandpul
     second = brandpulse(*command, env=ONE_THREAD)
     assert "Resuming at step" in second.stderr
     assert "Epoch 1/" not in second.stderr
+    assert second.stderr.endswith("On the validation rows:\n")
     assert all(heading in second.stdout for heading in ("Precision", "Recall", "F1", "Confusion matrix"))
     assert not list(folder.glob("model/.*"))
     card = (folder / "model/card.md").read_text()
