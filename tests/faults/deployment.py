@@ -68,7 +68,7 @@ class Deployment:
 
     def hang_triton(self) -> None:
         self._hang(self.triton, TRITON_TIMEOUT_SECONDS)
-        # Triton can abort as it wakes to requests that have timed out, and a supervisor would restart it.
+        # Triton can abort on a lock of its shared memory as it wakes, and a supervisor would restart it.
         time.sleep(2)
         if self.triton.popen.poll() is not None:
             self._restart(self.triton)
