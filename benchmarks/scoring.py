@@ -1,12 +1,10 @@
 """Text to label on one core: each model against VADER or underthesea, and Triton against this process."""
 
-import gzip
 import tempfile
 import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-import msgspec
 import numpy as np
 import psutil
 from underthesea import word_tokenize
@@ -20,6 +18,7 @@ from brandpulse.inference.scorer import load_scorer
 from brandpulse.inference.sentiment import Passage, Scorer
 from brandpulse.inference.triton.repository import write_repository
 from brandpulse.stream.formats.batches import LARGEST_BATCH
+from brandpulse.training.data_folder import read_rows
 from tests.stack.servers import Triton
 
 ROUNDS = 5
@@ -81,10 +80,10 @@ def through_triton(model: str, texts: list[str]) -> None:
 def vader_accuracy(data: Path) -> None:
     score = SentimentIntensityAnalyzer().polarity_scores
     for name in LABELLED:
-        rows = msgspec.json.Decoder().decode_lines(gzip.decompress((data / f"{name}.jsonl.gz").read_bytes()))
-        compound = np.array([score(row["text"])["compound"] for row in rows])
+        rows = read_rows(data, *name.rsplit("/", 1))
+        compound = np.array([score(row.text)["compound"] for row in rows])
         answers = np.column_stack([compound <= -THRESHOLD, abs(compound) < THRESHOLD, compound >= THRESHOLD])
-        figures = evaluate([row["label"] for row in rows], answers.astype(float))
+        figures = evaluate([row.label for row in rows if row.label], answers.astype(float))
         net = figures.net_sentiment
         print(
             f"VADER on {name}: macro recall {100 * figures.macro_recall:.1f}, "

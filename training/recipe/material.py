@@ -32,7 +32,7 @@ def labelled_posts(plan: Plan, corpus: Corpus, random: Random) -> list[Labelled]
     """Posts that people labelled, and composed ones."""
     composer = Composer(plan.language, random)
     joined = _joined(corpus.labelled, composer, plan.composed // 25, random)
-    return corpus.labelled + _unmeasured(composer.posts(plan.composed // 5) + joined, corpus)
+    return corpus.labelled + unmeasured(composer.posts(plan.composed // 5) + joined, corpus)
 
 
 def model_labelled_posts(plan: Plan, corpus: Corpus, random: Random) -> list[Labelled]:
@@ -44,7 +44,7 @@ def model_labelled_posts(plan: Plan, corpus: Corpus, random: Random) -> list[Lab
         for term, strength in lexicon(plan.language).items()
     ]
     joined = _joined(posts, composer, len(posts) // 10, random)
-    return _unmeasured([*map(composer.varied, posts + terms), *joined], corpus)
+    return unmeasured([*map(composer.varied, posts + terms), *joined], corpus)
 
 
 def plain_texts(plan: Plan, corpus: Corpus, words: Sequence[str], random: Random) -> list[str]:
@@ -109,8 +109,8 @@ def allowed(texts: Iterable[str], corpus: Corpus) -> list[str]:
     return [text for text in dict.fromkeys(texts) if text and text_key(text) not in corpus.measured]
 
 
-def _unmeasured(posts: Iterable[Labelled], corpus: Corpus) -> list[Labelled]:
-    return [post for post in posts if text_key(post.text) not in corpus.measured]
+def unmeasured(posts: Iterable[Labelled], corpus: Corpus) -> list[Labelled]:
+    return [post for post in posts if post.text and text_key(post.text) not in corpus.measured]
 
 
 def _joined(posts: Sequence[Labelled], composer: Composer, count: int, random: Random) -> list[Labelled]:

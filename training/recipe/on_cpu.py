@@ -83,7 +83,7 @@ def _one_pass(plan: Plan, mix: Mix, corpus: Corpus, data: Path, random: Random) 
         post._replace(text=noised(post.text)) if random.random() < plan.noised_share / 2 else post
         for post in posts
     ]
-    return [post for post in posts if material.allowed([post.text], corpus)]
+    return material.unmeasured(posts, corpus)
 
 
 def _mixed(plan: Plan, mix: Mix, corpus: Corpus, random: Random) -> list[Labelled]:
@@ -98,7 +98,7 @@ def _lessons(teacher: LocalClassifier, plan: Plan, corpus: Corpus, random: Rando
     """Labelled and composed posts keep their own labels, which cost nothing. The teacher scores the rest."""
     composer = Composer(plan.language, random)
     known = _mixed(plan, plan.fast_mix, corpus, random) + composer.posts(plan.composed // 4)
-    known = [post for post in known if material.allowed([post.text], corpus)]
+    known = material.unmeasured(known, corpus)
     shares = np.full((len(known), len(LABELS)), (1 - LABEL_SHARE) / 2)
     shares[np.arange(len(known)), [LABELS.index(post.label) for post in known]] = LABEL_SHARE
 
